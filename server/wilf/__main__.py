@@ -1,0 +1,3 @@
+from wilf.cli import main
+
+main(prog_name="wilf")

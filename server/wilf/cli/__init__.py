@@ -1,0 +1,47 @@
+"""The `wilf` command. A subcommand's module is imported only when that subcommand runs."""
+
+from importlib import import_module
+from typing import Any
+
+import click
+
+from wilf import __version__
+from wilf.errors import WilfError
+
+# Name -> summary. `wilf.cli.NAME` defines the click command `command`.
+COMMANDS = {
+    "prove": "Prove or refute every sorry in Lean files, folders or JSONL.",
+    "init": "Add the Lean library to a Lake project.",
+    "doctor": "Say what was found, and how to mend what was not.",
+}
+
+
+class CannotRun(click.ClickException):
+    exit_code = 2
+
+
+class LazyGroup(click.Group):
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(COMMANDS)
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        if cmd_name not in COMMANDS:
+            return None
+        command: click.Command = import_module(f"wilf.cli.{cmd_name}").command
+        return command
+
+    def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        with formatter.section("Commands"):
+            formatter.write_dl(list(COMMANDS.items()))
+
+    def invoke(self, ctx: click.Context) -> Any:
+        try:
+            return super().invoke(ctx)
+        except WilfError as error:
+            raise CannotRun(str(error)) from error
+
+
+@click.group(cls=LazyGroup, context_settings={"help_option_names": ["-h", "--help"]})
+@click.version_option(__version__, prog_name="wilf")
+def main() -> None:
+    """Turn a sorry into a kernel-checked proof, or a checked counterexample."""

@@ -1,0 +1,1 @@
+"""Lean itself: projects and toolchains, warm workers, holes and the gate."""

@@ -1,0 +1,1 @@
+"""The pipeline: anything may propose, only the gate accepts."""
