@@ -60,7 +60,8 @@ class RationalFunction:
     def __add__(self, other: Operand) -> RationalFunction:
         if not isinstance(other, _OPERANDS):
             return NotImplemented
-        other = self._lift(other)
+        if not isinstance(other, RationalFunction):
+            return self._reduced(self._num + self._den * other, self._den)
         shared = self._den.gcd(other._den)
         mine, theirs = self._den / shared, other._den / shared
         num = self._num * theirs + other._num * mine
@@ -111,7 +112,7 @@ class RationalFunction:
     def __hash__(self) -> int:
         if self._den.is_one() and self._num.is_constant():  # equal to a number, so hash as one
             return hash(self._num.leading_coefficient())
-        return hash((tuple(self._num.terms()), tuple(self._den.terms())))
+        return hash((*self._num.monoms(), *self._den.monoms(), *map(str, self._num.coeffs())))
 
     def __bool__(self) -> bool:
         return bool(self._num)
