@@ -23,7 +23,7 @@ def check_degree(degree: int) -> None:
 
 def check_power(poly: fmpq_mpoly, exponent: int) -> None:
     """Refuses, before it is computed, a power that could be too large."""
-    if exponent > MAX_DEGREE and poly not in (0, 1, -1):
+    if exponent > MAX_DEGREE and poly and not (poly * poly).is_one():
         raise TooLarge(f"this needs the exponent {exponent}; the limit is {MAX_DEGREE}")
     check_degree(int(poly.total_degree()) * exponent)
     box = prod(int(degree) * exponent + 1 for degree in poly.degrees())

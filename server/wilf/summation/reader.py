@@ -31,8 +31,8 @@ _GAMMAS: dict[type, Callable[..., tuple[tuple[RationalFunction, int], ...]]] = {
 class Reader:
     """Reads one expression as `term`. The `variables` are the first generators, in order.
 
-    `kernel` lists the factors of the expression that are not in `term.rational`. Factors that are free of
-    the variables may be anything: they are in `kernel` alone.
+    `kernel` lists the factors of the expression that are not in `term.rational`. Factors that are
+    free of the variables may be anything: they are in `kernel` alone.
     """
 
     def __init__(self, expression: Expr, variables: Sequence[Symbol]) -> None:

@@ -5,9 +5,10 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass
-from math import prod
+from itertools import pairwise
+from math import factorial, prod
 
-from flint import fmpq, fmpz
+from flint import fmpq
 
 from wilf.summation.limits import check_degree, check_power
 from wilf.summation.polynomial import as_integer, degree
@@ -99,11 +100,11 @@ def _gamma_product(
         offsets = sorted(offset for offset, times in members.items() if times)
         while not base and offsets and offsets[-1] > 0:  # a factorial of a number
             check_degree(offset := offsets.pop())
-            result *= _power(one * fmpz.fac_ui(offset - 1), members[offset])
+            result *= _power(one * factorial(offset - 1), members[offset])
         if sum(members[offset] for offset in offsets):
             return None
         times = 0
-        for low, high in zip(offsets, offsets[1:], strict=False):
+        for low, high in pairwise(offsets):
             times -= members[low]
             if times:
                 result *= _rising(base + low, high - low, times)
