@@ -3,10 +3,11 @@ project's `wilf.toml`, and that over the user's own `wilf.toml`."""
 
 import tomllib
 from pathlib import Path
-from typing import Any
+from typing import Annotated, Any, Literal
+from urllib.parse import urlsplit
 
 import platformdirs
-from pydantic import BaseModel, ConfigDict, Field, SecretStr, ValidationError
+from pydantic import AfterValidator, BaseModel, ConfigDict, Field, SecretStr, ValidationError
 from pydantic_settings import (
     BaseSettings,
     InitSettingsSource,
@@ -27,15 +28,78 @@ class Section(BaseModel):
     model_config = ConfigDict(extra="forbid", frozen=True)
 
 
-class LlmSettings(Section):
-    base_url: str | None = None
+def _key(key: SecretStr) -> SecretStr:
+    text = key.get_secret_value().strip()
+    if not (text.isascii() and text.isprintable()):
+        raise ValueError("a key is one line of ASCII")
+    return SecretStr(text)
+
+
+def _address(text: str) -> str:
+    url = urlsplit(text.strip())
+    if url.scheme not in ("http", "https") or not url.hostname or url.port == 0:
+        raise ValueError("an address starts with http:// or https:// and names a host")
+    if "@" in url.netloc or url.query:
+        raise ValueError("an address holds no password or query: set api_key")
+    return text.strip().rstrip("/")
+
+
+Key = Annotated[SecretStr, AfterValidator(_key)]
+Address = Annotated[str, AfterValidator(_address)]
+Addresses = Annotated[str, AfterValidator(lambda text: ",".join(map(_address, text.split(","))))]
+Role = Literal["prover", "sketcher", "formalizer", "judge", "queries"]
+
+NO_MODEL = "No model is set. To add one, set WILF_LLM__BASE_URL and WILF_LLM__MODEL."
+
+
+class EndpointSettings(Section):
+    base_url: Address | None = None
     model: str | None = None
-    api_key: SecretStr | None = None
+    api_key: Key | None = None
+    style: Literal["goedel", "kimina", "chat"] | None = Field(
+        None, description="The form of prompts. By default it follows the model's name."
+    )
+    temperature: float | None = Field(None, ge=0)
+    reply_tokens: int = Field(16_384, gt=0, description="Most tokens in one reply.")
+    request_timeout: float = Field(600, gt=0, description="Seconds to wait for one reply.")
+
+
+class LlmSettings(EndpointSettings):
+    """The default endpoint, what each role changes in it, and the limits of one search."""
+
+    prover: EndpointSettings = EndpointSettings()
+    sketcher: EndpointSettings = EndpointSettings()
+    formalizer: EndpointSettings = EndpointSettings()
+    judge: EndpointSettings = EndpointSettings()
+    queries: EndpointSettings = EndpointSettings()
+
+    samples: int = Field(4, ge=0, description="Direct proofs asked for at each goal.")
+    corrections: int = Field(2, ge=0, description="Times that one answer is sent back to be fixed.")
+    sketches: int = Field(3, ge=0, description="Decompositions tried at each goal.")
+    concurrency: int = Field(4, ge=1, description="Most requests at once, for one hole.")
+    retries: int = Field(2, ge=0, description="Times that a failed request is sent again.")
+    timeout: float = Field(900, gt=0, description="Seconds of model search for one hole.")
+    tokens: int = Field(400_000, gt=0, description="Tokens, in and out, for one hole.")
+
+    def endpoint(self, role: Role) -> EndpointSettings | None:
+        """The role's settings over the default ones. A key never follows to another address."""
+        own: EndpointSettings = getattr(self, role)
+        values = {name: getattr(self, name) for name in EndpointSettings.model_fields}
+        if own.base_url not in (None, self.base_url):
+            values["api_key"] = None
+        if own.model:
+            values["style"] = None
+        merged = EndpointSettings(**values | own.model_dump(exclude_unset=True, exclude_none=True))
+        return merged if merged.base_url and merged.model else None
+
+    @property
+    def configured(self) -> bool:
+        return any(self.endpoint(role) for role in ("prover", "sketcher"))
 
 
 class KiminaSettings(Section):
-    url: str | None = None
-    api_key: SecretStr | None = None
+    url: Addresses | None = Field(None, description="One server, or several between commas.")
+    api_key: Key | None = None
 
 
 class Settings(BaseSettings):
