@@ -1,0 +1,12 @@
+import js from "@eslint/js";
+import typescript from "typescript-eslint";
+
+export default typescript.config(
+  { ignores: ["dist"] },
+  js.configs.recommended,
+  {
+    files: ["src/**/*.ts"],
+    extends: typescript.configs.strictTypeChecked,
+    languageOptions: { parserOptions: { projectService: true } },
+  },
+);
