@@ -1,0 +1,1 @@
+"""Language models: endpoints, prompts, reading replies, and retrieval. Nothing here is trusted."""
