@@ -18,7 +18,7 @@ lint: $(INSTALLED)
 
 # Finds or installs Lean, and builds the Lean side into the user's cache.
 setup: $(INSTALLED)
-	$(BIN)/wilf doctor --install
+	$(BIN)/wilf doctor
 
 $(INSTALLED): pyproject.toml
 	$(PYTHON) -m venv $(VENV)

@@ -5,16 +5,18 @@ from typing import Any, Literal, Protocol
 
 from wilf.lean.text import Edit, Span
 
-Slot = Literal["block", "step", "operand", "term", "argument"]
-"""Where a hole stands: as a whole tactic block, as one step of a block, as the operand of a
-combinator such as `<;>`, as a term that may run on to the right, or as one that needs brackets."""
+Slot = Literal["block", "step", "focus", "operand", "term", "argument"]
+"""Where a hole stands: as a whole tactic block, as one step of a block, as a step with other goals
+waiting, as the operand of a combinator such as `<;>`, as a term, or as a function's argument."""
+
+ProblemKind = Literal["syntax", "forbidden", "error", "trust", "statement", "timeout"]
 
 
 @dataclass(frozen=True)
 class Problem:
     """Why a script was not accepted."""
 
-    kind: Literal["syntax", "forbidden", "error", "trust", "statement", "timeout"]
+    kind: ProblemKind
     message: str
     span: Span | None = None
     """Where, in the script."""
@@ -29,6 +31,8 @@ class Subgoal:
     span: Span
     slot: Slot
     goal: "Goal"
+    anchor: int = 0
+    """The start of the step or alternative around it, from which new lines are indented."""
 
 
 @dataclass(frozen=True)
@@ -78,4 +82,10 @@ class Goal(Protocol):
         """The tactic that `exact?` suggests, if any. It has yet to be checked."""
 
     async def induction_variables(self) -> list[str]:
-        """Accessible variables of the goal whose type is recursive, the likeliest first."""
+        """Accessible variables of the goal whose type is recursive."""
+
+    async def definitions(self) -> list[str]:
+        """The file's own definitions that the goal mentions."""
+
+    async def request(self, method: str, params: dict[str, Any], seconds: float) -> Any:
+        """Any other request that `Wilf.Check.serve` answers about this goal."""

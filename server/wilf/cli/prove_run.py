@@ -1,0 +1,75 @@
+"""Runs the tasks of `wilf prove`, and decides its exit status."""
+
+from collections import Counter
+from contextlib import AsyncExitStack, aclosing, suppress
+from pathlib import Path
+
+from wilf.batch import Keys, ResultFile, as_finished
+from wilf.cli.display import Display
+from wilf.errors import WilfError
+from wilf.lean.files import read_text
+from wilf.lean.pool import Pool, Source
+from wilf.lean.project import Project
+from wilf.prove.prover import Prover
+from wilf.prove.statements import Statement
+from wilf.prove.tasks import Options, Report, Task, run_task
+from wilf.settings import load_settings
+
+
+async def run(
+    tasks: list[Task],
+    options: Options,
+    timeout: float | None,
+    jobs: int,
+    output: Path | None,
+    as_json: bool,
+) -> int:
+    counts: Counter[str] = Counter()
+    refused = False
+    async with AsyncExitStack() as stack:
+        kept = stack.enter_context(ResultFile(output))
+        keys = Keys()
+        keyed = [(_key(task, keys, options) if output else "", task) for task in tasks]
+        counts.update(r["status"] for key, _ in keyed for r in kept.earlier.get(key, ()))
+        waiting = [(key, task) for key, task in keyed if key not in kept.earlier]
+        display = stack.enter_context(Display(len(waiting), as_json))
+        if resumed := len(keyed) - len(waiting):
+            display.note(f"Skipping {resumed} that {output} already holds.")
+
+        provers: dict[Project, Prover] = {}
+        for project in dict.fromkeys(task.project for _, task in waiting):
+            settings = load_settings(project.root, timeout=timeout)
+            pool = await stack.enter_async_context(Pool(settings, display.note))
+            await pool.header(Source("", project))  # without a working Lean, nothing can run
+            provers[project] = Prover(pool)
+
+        async def work(item: tuple[str, Task]) -> Report:
+            task = item[1]
+            with display.working(task.label) as progress:
+                return await run_task(
+                    provers[task.project], task, options, display.result, progress
+                )
+
+        finished = await stack.enter_async_context(aclosing(as_finished(waiting, work, jobs)))
+        async for (key, task), report in finished:
+            counts.update(result.status for result in report.results)
+            if report.change:
+                display.change(report.change)
+                refused |= options.write and report.change.refusal is not None
+                if report.change.refusal:
+                    continue
+                if output and report.change.written:
+                    key = _key(task, Keys(), options)
+            kept.add(key, (result.record() for result in report.results))
+        display.summary(counts)
+    return int(refused or counts.total() > counts["proved"])
+
+
+def _key(task: Task, keys: Keys, options: Options) -> str:
+    if isinstance(task.statement, Statement):
+        return keys(task.statement.model_dump())
+    text = task.statement
+    if text is None:
+        with suppress(WilfError):
+            text = read_text(task.path)
+    return keys(task.path.resolve(), text, options.write)

@@ -1,0 +1,80 @@
+"""Ordinary tactics, tried on the saved state. One that the file lacks fails in the parser."""
+
+from collections.abc import AsyncIterator
+
+from wilf.lean.goal import Goal
+from wilf.prove.outcome import Outcome
+from wilf.prove.search import Search
+
+# These take milliseconds either way, and their proofs need no import, so they go before all else.
+AT_ONCE = ("assumption", "omega")
+
+CLOSERS = (
+    "rfl",
+    "decide",
+    "simp",
+    "ring",
+    "norm_num",
+    "linarith",
+    "positivity",
+    "simp_all",
+    "grind",
+    "field_simp\nring",
+    "field_simp",
+    "nlinarith",
+    "aesop",
+)
+
+_SECONDS_AT_ONCE = 0.5
+
+
+async def propose_at_once(goal: Goal, search: Search) -> Outcome | None:
+    for tactic in AT_ONCE:
+        if outcome := await _try(goal, search, tactic, _SECONDS_AT_ONCE):
+            return outcome
+    return None
+
+
+async def propose(goal: Goal, search: Search) -> Outcome:
+    conditional = None
+    async for script in _candidates(goal, search):
+        if search.remaining() <= 0:
+            break
+        search.report("tactics", " ".join(script.split()))
+        if outcome := await _try(goal, search, script, search.settings.tactic_timeout):
+            if outcome.status == "proved":
+                return outcome
+            conditional = conditional or outcome
+    ran_out = f" within {search.settings.timeout:g} s" if search.remaining() <= 0 else ""
+    return conditional or Outcome("open", reason=f"No tactic closed the goal{ran_out}.")
+
+
+async def _candidates(goal: Goal, search: Search) -> AsyncIterator[str]:
+    for tactic in (*search.notes.get("unfinished", ()), *CLOSERS):
+        yield tactic
+    names = ", ".join(await goal.definitions())
+    unfold = f" [{names}]" if names else ""
+    if names:
+        yield f"simp{unfold}"
+        yield f"grind{unfold}"
+    for variable in (await goal.induction_variables())[:3]:
+        for closer in (f"simp_all{unfold}", f"grind{unfold}", f"simp_all{unfold} <;> grind"):
+            yield f"induction {variable} <;> {closer}"
+    if search.remaining() > 0:
+        search.report("tactics", "exact?")
+        # A little is kept back to try what it finds.
+        if found := await goal.search_library(search.remaining() * 0.9):
+            yield found
+
+
+async def _try(goal: Goal, search: Search, script: str, seconds: float) -> Outcome | None:
+    if (seconds := min(seconds, search.remaining())) <= 0:
+        return None
+    verdict = await goal.attempt(script, seconds, quiet=True)
+    if not verdict.proved:
+        if script in AT_ONCE and any(problem.kind == "timeout" for problem in verdict.problems):
+            search.notes["unfinished"] = (*search.notes.get("unfinished", ()), script)
+        return None
+    first = script.removeprefix("expose_names").split()[0]
+    outcome = await search.settle(goal, script, "exact?" if first == "exact" else first)
+    return outcome if outcome.closed else None
