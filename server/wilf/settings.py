@@ -119,6 +119,7 @@ class Settings(BaseSettings):
     max_depth: int = Field(3, ge=0, description="How deep the holes of sketches may nest.")
     max_workers: int = Field(4, ge=2, description="Most Lean workers alive at once.")
     idle_timeout: float = Field(600, gt=0, description="Seconds until an idle worker is closed.")
+    background: bool = Field(True, description="In an editor, try the holes near the cursor.")
     worker_memory: int = Field(8192, ge=256, description="Megabytes that one worker may allocate.")
     lean: Path | None = Field(None, description="The `lean` program, instead of searching for it.")
     cache_dir: Path = Field(default_factory=lambda: platformdirs.user_cache_path("wilf"))

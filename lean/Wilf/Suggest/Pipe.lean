@@ -39,14 +39,18 @@ def howToInstall : String :=
   install the server, or run `pipx install .` in a clone of Wilf. Proofs that Wilf has already \
   written do not need the program."
 
-/-- The next line, or `""` at the end. An edit to the file interrupts the wait. -/
-def readLine (handle : IO.FS.Handle) : CoreM String := do
-  let line ← IO.asTask handle.getLine .dedicated
-  while !(← IO.hasFinished line) do
+/-- Runs `action` on a thread of its own, whose heartbeats are not the caller's. Gives `none` once
+`limit?` milliseconds have passed. An edit to the file interrupts the wait. -/
+public def onThread (action : IO α) (limit? : Option Nat := none) : CoreM (Option α) := do
+  let task ← IO.asTask action .dedicated
+  let start ← IO.monoMsNow
+  while !(← IO.hasFinished task) do
     Core.checkInterrupted
+    let waited := (← IO.monoMsNow) - start
+    if limit?.any (· ≤ waited) then return none
     let tick ← BaseIO.asTask (IO.sleep 50) .dedicated
-    discard <| IO.waitAny [line.map (sync := true) fun _ => (), tick]
-  IO.ofExcept line.get
+    discard <| IO.waitAny [task.map (sync := true) fun _ => (), tick]
+  some <$> IO.ofExcept task.get
 
 /-- Sends a request of the given kind, answers the engine's calls with `serve`, and returns its
 result. The engine never outlives the call. -/
@@ -62,7 +66,7 @@ public def ask {m} [Monad m] [MonadError m] [MonadFinally m] [MonadLiftT CoreM m
   try
     liftM <| send <| Json.mkObj <| [("protocol", toJson protocol), ("kind", toJson kind)] ++ fields
     repeat
-      let line ← liftM <| readLine child.stdout
+      let line := (← liftM <| onThread child.stdout.getLine).getD ""
       if line.isEmpty then break
       let message ← ofExcept (Json.parse line)
       if let .ok result := message.getObjVal? "result" then return result

@@ -13,6 +13,8 @@ COMMANDS = {
     "prove": "Prove or refute every sorry in Lean files, folders or JSONL.",
     "init": "Add the Lean library to a Lake project.",
     "doctor": "Say what was found, and how to mend what was not.",
+    "serve": "Run the language server on standard input and output.",
+    "pipe": "Answer a Lean tactic. The tactics start this themselves.",
 }
 
 

@@ -1,0 +1,3 @@
+module
+
+public import Wilf.Suggest.Tactic

@@ -1,0 +1,96 @@
+"""`wz_prove` and `wilf?`, in a plain `lean` and through Lean's own language server."""
+
+from lsprotocol import types
+from pygls.lsp.client import LanguageClient
+
+from lsp.client import Editor
+from lsp.statements import EASY, FALSE_AT_ZERO, ROW_SUM
+from wilf.lean.project import Project
+
+IDENTITY = "Wilf.sum (fun k => Wilf.choose n k) (n + 1) = 2 ^ n"
+PLACES = f"""import Wilf
+
+example (n : Nat) : {IDENTITY} := by wz_prove
+
+  example (n : Nat) : {IDENTITY} ∧ n < n + 1 := by
+    constructor
+    /- 𝓝 -/ wz_prove
+    wilf?
+
+example : ∀ n : Nat, {IDENTITY} := by
+  intro n <;> wz_prove
+"""
+
+
+async def test_each_suggestion_applies_and_then_needs_no_wilf(
+    pool, folder, wilf_on_path, fresh_lean
+):
+    project, client = Project(None), LanguageClient("tests", "0")
+    for method in [
+        types.TEXT_DOCUMENT_PUBLISH_DIAGNOSTICS,
+        types.CLIENT_REGISTER_CAPABILITY,
+        types.WORKSPACE_INLAY_HINT_REFRESH,
+        types.WORKSPACE_SEMANTIC_TOKENS_REFRESH,
+        "$/lean/fileProgress",
+    ]:
+        client.feature(method)(lambda params: None)
+    environment = await pool.environment(project) | wilf_on_path
+    await client.start_io((await pool.toolchain(project)).lean, "--server", env=environment)
+    try:
+        await client.initialize_async(types.InitializeParams(types.ClientCapabilities()))
+        client.initialized(types.InitializedParams())
+        editor = Editor(folder, "utf-16")
+        editor.client = client
+        file = editor.open(PLACES)
+        await client.protocol.send_request_async(
+            "textDocument/waitForDiagnostics", {"uri": file.uri, "version": 1}
+        )
+        edits = []
+        for number, line in enumerate(PLACES.split("\n")):
+            if "wz_prove" in line or "wilf?" in line:
+                at = file.offset(types.Position(number + 1, 0)) - 2
+                (action,) = await file.actions(at)
+                assert action.title.startswith("Try this")
+                edits += action.edit.document_changes[0].edits
+        file.apply(edits)
+    finally:
+        await client.shutdown_async(None)
+        client.exit(None)
+        await client.stop()
+    assert len(edits) == 4
+    assert "wz_prove" not in file.text
+    assert await fresh_lean(file.text, PATH="", HOME=str(folder)) == ""
+
+
+async def test_a_build_prints_the_plan_the_counterexample_or_the_reason(wilf_on_path, fresh_lean):
+    text = ROW_SUM + FALSE_AT_ZERO.removeprefix("import Wilf") + EASY.replace("a < b", "a ≤ b")
+    text += "example (p : Prop) : p ∨ ¬p := by sorry\n#print axioms row_sum\n"
+    output = await fresh_lean(text.replace("sorry", "wz_prove"), **wilf_on_path)
+    plan, counterexample, *_, reason = output.split(" error: ")
+    assert all(word in plan for word in ["Try this", "Recurrence", "Certificate", "✓"])
+    assert all(row in counterexample for row in ["At: n = 0", "Left side: 1", "for: 1 ≤ n"])
+    assert "No proof found" in reason
+    assert "sorryAx" not in output
+
+
+async def test_without_the_program_they_say_how_to_get_it(fresh_lean, tmp_path):
+    text = "module\n" + ROW_SUM.replace("sorry", "wz_prove") + EASY.replace("sorry", "wilf?")
+    output = await fresh_lean(text, PATH="", HOME=str(tmp_path))
+    assert output.count("`wilf` is not on PATH. Install") == 2
+
+
+async def test_a_broken_program_in_the_private_environment_is_reported(fresh_lean, tmp_path):
+    program = tmp_path / ".wilf" / "env" / "bin" / "wilf"
+    program.parent.mkdir(parents=True)
+    program.write_text("#!/bin/sh\necho 'No module named flint' >&2\n")
+    program.chmod(0o755)
+    output = await fresh_lean(ROW_SUM.replace("sorry", "wilf?"), PATH="", HOME=str(tmp_path))
+    assert "stopped without an answer" in output
+    assert "No module named flint" in output
+
+
+async def test_for_the_sidecar_they_are_holes(editor, fresh_lean):
+    file = editor.open(ROW_SUM.replace("sorry", "wz_prove"))
+    await file.act("prove every", at="wz_prove")
+    assert "wz_prove" not in file.text
+    assert await fresh_lean(file.text) == ""
