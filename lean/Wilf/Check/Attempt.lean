@@ -86,13 +86,13 @@ private def runScript (goal : MVarId) (stx : Syntax) (holes : Array Site) (mode 
   let given ← sorriesOfGoal goal
   let known := (← getMCtx).mvarCounter
   enableInfoTree !holes.isEmpty
-  let run : TermElabM Unit := withSaveInfoContext <| Term.withSynthesize do
+  let run : TermElabM Unit := Term.withSynthesize do
     let tactic := Tactic.evalTactic stx
     let left ← Tactic.run goal (if mode.quiet then Tactic.withoutRecover tactic else tactic)
     unless left.isEmpty do throwError "unsolved goals\n{goalsToMessageData left}"
   withRef stx <| withReader ({ · with errToSorry := !mode.quiet }) <| tryCatchRuntimeEx
     (do
-      withSaveParentDeclInfoContext run
+      withSaveInfoContext (withSaveParentDeclInfoContext run)
       if mode.kernel && !(← Core.getMessageLog).hasErrors then
         discard <| mkAuxTheorem (← instantiateMVars (← goal.getType))
           (← instantiateMVars (.mvar goal)) (zetaDelta := true) (cache := false))
