@@ -43,7 +43,9 @@ def test_fenced_text_stays_inside_its_fence(text):
     ],
 )
 def test_the_form_follows_the_model(model, opening):
-    task = prompts.Task("import Mathlib\n" + "-- filler\n" * 9000, "theorem t : p := by\n  sorry")
+    task = prompts.Task(
+        "import Mathlib\n" + "-- filler\n" * 9000, "t", "theorem t : p := by\n  sorry"
+    )
     text = prompts.prove(task, prompts.style(EndpointSettings(model=model)))[-1]["content"]
     assert text.startswith(opening)
     assert "import Mathlib" in text

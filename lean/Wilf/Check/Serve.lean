@@ -3,6 +3,7 @@ module
 public meta import Lean.Meta.Tactic.ExposeNames
 public meta import Lean.Meta.Tactic.LibrarySearch
 public meta import Wilf.Check.Attempt
+public meta import Wilf.Model.Answer
 
 /-!
 # Requests about saved goals
@@ -101,6 +102,8 @@ def serve (store : Store) (method : String) (params : Json) (cancel : IO.CancelT
     let verdict ← try attempt state script cancel { kernel := true } negation
       catch error => pure (.refusal "error" (toString error))
     verdict.toJson store
-  | _ => throw (.userError s!"unknown request {method}")
+  | _ =>
+    let some state := states[0]? | throw (.userError "Lean never reaches this hole")
+    state.run cancel (Model.answer method params state.goal)
 
 end Wilf.Check

@@ -2,7 +2,7 @@
 
 from collections.abc import AsyncIterator
 from dataclasses import dataclass
-from typing import Literal
+from typing import Literal, get_args
 
 import httpx
 from pydantic import SecretStr
@@ -11,6 +11,7 @@ from wilf.errors import WilfError
 from wilf.lean.dependency import library_folder, library_state
 from wilf.lean.pool import Pool, Source
 from wilf.lean.project import Project
+from wilf.settings import Role
 
 
 @dataclass(frozen=True)
@@ -35,13 +36,15 @@ async def examine(pool: Pool, project: Project) -> AsyncIterator[Finding]:
         yield await _library(pool, project)
         yield await _mathlib(pool, project)
     llm, kimina = pool.settings.llm, pool.settings.kimina
-    if llm.base_url:
-        yield await _server("Model", llm.base_url, "models", llm.api_key)
-    else:
+    endpoints = filter(None, map(llm.endpoint, get_args(Role)))
+    servers = dict.fromkeys((str(endpoint.base_url), endpoint.api_key) for endpoint in endpoints)
+    for url, key in servers:
+        yield await _server("Model", url, "models", key)
+    if not servers:
         yield Finding("Model", "absent", "Optional: set WILF_LLM__BASE_URL and WILF_LLM__MODEL.")
-    if kimina.url:
-        yield await _server("Kimina", kimina.url, "health", kimina.api_key)
-    else:
+    for url in kimina.url.split(",") if kimina.url else ():
+        yield await _server("Kimina", url, "health", kimina.api_key)
+    if not kimina.url:
         yield Finding("Kimina", "absent", "Optional: set WILF_KIMINA__URL.")
 
 

@@ -2,7 +2,7 @@
 
 import asyncio
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from contextlib import AsyncExitStack
 from typing import TYPE_CHECKING, Any, Literal, Self, TypedDict
 
@@ -56,10 +56,9 @@ class _Completion(BaseModel):
 class Models:
     """The endpoints of all roles, for one search. Use it as an asynchronous context manager."""
 
-    def __init__(self, settings: LlmSettings, on_spend: Callable[[], None] = lambda: None) -> None:
+    def __init__(self, settings: LlmSettings) -> None:
         self.settings = settings
         self.spent = 0
-        self._on_spend = on_spend
         self._slots = asyncio.Semaphore(settings.concurrency)
         self._clients: dict[tuple[str | None, str], openai.AsyncOpenAI] = {}
         self._cap_field: dict[Role, str] = {}
@@ -100,7 +99,6 @@ class Models:
             text = completion.choices[0].message.content or ""
             estimate = (len(text) + sum(len(message["content"]) for message in prompt)) // 3
             self.spent += max(1, (completion.usage and completion.usage.total_tokens) or estimate)
-            self._on_spend()
             return _without_key(endpoint, text)
         raise NoReply(f"{_name(role, endpoint)} sent something that is not a chat completion.")
 

@@ -25,6 +25,7 @@ class Task:
 
     preamble: str
     """The user's file before it."""
+    name: str
     theorem: str
     """Ends in `sorry`."""
     lemmas: tuple[str, ...] = ()
@@ -126,6 +127,10 @@ def correction(script: str, problems: Sequence[Problem]) -> list[Message]:
             + "\n\nAnalyse the errors, then give the corrected theorem in one ```lean4 block."
         ),
     ]
+
+
+def comment(text: str) -> str:
+    return "\n".join(f"-- {line}" for line in text.splitlines())
 
 
 def user(content: str) -> Message:

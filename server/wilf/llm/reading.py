@@ -2,9 +2,7 @@
 
 from typing import Any, Protocol
 
-from pydantic import BaseModel, ConfigDict
-from pydantic.alias_generators import to_camel
-
+from wilf.lean.replies import Reply
 from wilf.lean.text import Span
 
 MAX_CODE = 100_000
@@ -21,14 +19,13 @@ class Unreadable(Exception):
     """The code holds no usable proof or statement. The message is for the model."""
 
 
-class Statement(BaseModel):
+class Statement(Reply):
     """A goal as a theorem of its own. The fields are those of `Wilf.Model.Statement`."""
 
-    model_config = ConfigDict(alias_generator=to_camel, frozen=True)
-
+    name: str
     binders: list[str]
     target: str
-    renamed: bool
+    exposed: list[str]
     target_symbols: list[str]
     context_symbols: list[str]
     fingerprint: str

@@ -14,13 +14,14 @@ from wilf.lean.pool import Pool, Source
 from wilf.lean.text import Edit, Span, apply_edits, shift
 from wilf.prove.outcome import CHEAP, OnProgress, Outcome
 from wilf.prove.search import accepted, solve
+from wilf.prove.second_opinion import confirm
 from wilf.settings import Settings
 
 Checker = Callable[[Pool, Settings, Hole, Source, Span, Outcome], Awaitable[Outcome]]
 """A second opinion on what the gate accepted, given the hole, the edited text and the span of the
 declaration in it."""
 
-CHECKERS: list[Checker] = []
+CHECKERS: list[Checker] = [confirm]
 
 
 @dataclass(frozen=True)
@@ -84,11 +85,11 @@ class Prover:
         try:
             with FileGoal(self.pool, hole) as goal:
                 outcome = await work(goal)
-            for confirm in CHECKERS:
+            for checker in CHECKERS:
                 if edits := outcome.edits:
                     after = replace(hole.source, text=apply_edits(hole.source.text, edits))
                     command = Span(*(shift(offset, edits) for offset in hole.command))
-                    outcome = await confirm(self.pool, settings, hole, after, command, outcome)
+                    outcome = await checker(self.pool, settings, hole, after, command, outcome)
         except WilfError as error:
             outcome = Outcome("error", reason=str(error))
         failed = outcome.status in ("open", "partial", "error")

@@ -22,6 +22,7 @@ PROPOSERS = [
     # ("refute", "wilf.prove.identities:refute"),
     # ("wz", "wilf.prove.identities:propose"),
     ("tactics", "wilf.prove.portfolio:propose"),
+    ("model", "wilf.prove.model.search:propose"),
 ]
 
 _RANK = {"open": 0, "partial": 1, "conditional": 2}

@@ -1,0 +1,4 @@
+"""The model proposer: direct proofs with correction, then sketches whose holes recurse.
+
+`tree` is the state of a search, `checking` is its Lean side, and `search` asks the models.
+"""

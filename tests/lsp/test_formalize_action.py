@@ -1,0 +1,60 @@
+"""The actions that ask a model, through the real server."""
+
+import pytest
+
+from llm.scripted import lean, scripted
+from lsp.client import serving
+
+REPLIES = {
+    "formalizer": lean("theorem t : ∃ x : Nat, x * x = 1369 := by sorry"),
+    "judge": "Verdict: faithful",
+    "prover": lean("exact ⟨37, rfl⟩"),
+}
+
+
+@pytest.fixture(scope="module")
+async def editor(folder):
+    async with scripted(lambda request: REPLIES[request.role]) as server:
+        llm = {"base_url": server.url, **{role: {"model": role} for role in REPLIES}}
+        async with serving(folder, llm=llm, timeout=2) as editor:
+            yield editor
+
+
+async def test_a_comment_becomes_a_theorem_and_then_a_proof(editor):
+    text = "def a := 1\r\n\r\n-- 1369 is\r\n-- a square.\r\n\r\ndef b := 2\r\n"
+    file = editor.open(text)
+    await file.act("formalize", at="square")
+    assert "model-judged" in editor.questions[-1]
+    assert file.text == text
+
+    editor.accepts_offers = True
+    await file.act("formalize", at="square")
+    assert "-- a square.\r\n-- Model-judged" in file.text
+    await file.act("prove this sorry")
+    assert file.text.endswith(
+        "theorem claim : ∃ x : Nat, x * x = 1369 := by\r\n  exact ⟨37, rfl⟩\r\n\r\ndef b := 2\r\n"
+    )
+
+
+@pytest.mark.parametrize(
+    ("text", "offered"),
+    [
+        ("/- A claim. -/\ndef a := 1", True),
+        ("/-- A claim. -/\n\n", True),
+        ("/-- A claim. -/\ndef a := 1", False),
+        ("def a := 1 -- A claim.", False),
+    ],
+)
+async def test_where_it_is_offered(editor, text, offered):
+    editor.reset()
+    titles = await editor.open(text).titles(at="claim")
+    assert any(title.startswith("formalize") for title in titles) == offered
+
+
+async def test_it_takes_nothing_from_the_next_declaration(editor):
+    editor.reset()
+    editor.accepts_offers = True
+    file = editor.open(text := "def a :=\n  id\n-- A claim.\n    1\n")
+    await file.act("formalize", at="claim")
+    assert file.text == text
+    assert editor.messages
