@@ -111,8 +111,11 @@ partial def forbidden? (stx : Syntax) (alsoAllow : SyntaxNodeKind → Bool := fu
     unless (Term.termElabAttribute.getEntries env kind).isEmpty &&
         (Tactic.tacticElabAttribute.getEntries env kind).isEmpty do
       return ← refuse s!"`{word}`"
-    let isCore := (moduleOf kind).any fun module => [`Init, `Std, `Lean].contains module.getRoot
-    if isCore || (macroAttribute.getEntries env kind).all (·.isBuiltin) then return none
+    -- Built-in syntax has no module unless the file imports it.
+    let isCore := match moduleOf kind with
+      | some module => [`Init, `Std, `Lean].contains module.getRoot
+      | none => kind.getRoot == `Lean && !env.contains kind
+    if isCore || (macroAttribute.getEntries env kind).isEmpty then return none
     let expand : TermElabM (Option Syntax) := liftMacroM (Macro.expandMacro? stx)
     let some expansion ← (try expand.run'.run' catch _ => pure none) | return none
     if (← forbidden? expansion alsoAllow).isSome then refuse s!"`{word}`" else return none

@@ -30,6 +30,11 @@ structure Trust where
 def isStandardAxiom (name : Name) : Bool :=
   name == ``propext || name == ``Classical.choice || name == ``Quot.sound
 
+/-- `foo` for the likes of `foo._simp_1`, which Lean derives from it. -/
+private def owner : Name → Name
+  | name@(.str parent last) => if last.startsWith "_" && !parent.isAnonymous then owner parent else name
+  | name => name
+
 /-- Adds what `e` rests on, following assigned metavariables. `before` is the environment that the
 proof started from. -/
 partial def Trust.visit (before : Environment) (e : Expr) : StateRefT Trust MetaM Unit := do
@@ -54,7 +59,7 @@ partial def Trust.visit (before : Environment) (e : Expr) : StateRefT Trust Meta
         if isStandardAxiom found then continue
         if found == name && (name == ``sorryAx || name.getRoot == `Lean) then distrust
         else
-          let blamed := if found == ``sorryAx then name else found
+          let blamed := if found == ``sorryAx then owner name else found
           modify fun trust => { trust with dependsOn := trust.dependsOn.insert blamed }
     else
       let some info := (← getEnv).setExporting false |>.find? name | distrust

@@ -54,7 +54,7 @@ async def init_project(project: Project, pool: Pool) -> list[str]:
 
 
 def _vendor(folder: Path) -> None:
-    if folder.is_dir() and any(folder.iterdir()) and not (folder / "Wilf.lean").exists():
+    if folder.is_dir() and any(folder.glob("[!.]*")) and not (folder / "Wilf.lean").exists():
         raise WilfError(f"{folder} holds something else. Move it away and try again.")
     shutil.rmtree(folder / "Wilf", ignore_errors=True)
     write_sources(folder, library_sources() | {".gitignore": b"/.lake\n"})

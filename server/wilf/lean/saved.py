@@ -105,6 +105,10 @@ class BaseGoal:
         def span(where: tuple[int, int] | None) -> Span | None:
             return where and Span(offset(where[0]), offset(where[1]))
 
+        def own_block(where: tuple[int, int] | None) -> Span | None:
+            """A block that is the whole script is the hole's, not the script's."""
+            return None if span(where) == (0, len(script)) else span(where)
+
         async def holes_again(wanted: bool) -> list[Handle]:
             params = {"script": LeanText(script).text, "quiet": False, "kernel": False}
             there, again = await self._ask("wilf/attempt", params, seconds, wanted or library)
@@ -115,7 +119,7 @@ class BaseGoal:
 
         if reply.problems:
             problems = (
-                Problem(p.kind, p.message, span(p.span), span(p.block)) for p in reply.problems
+                Problem(p.kind, p.message, span(p.span), own_block(p.block)) for p in reply.problems
             )
             return Verdict(False, tuple(problems))
         holes = []

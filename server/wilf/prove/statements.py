@@ -81,7 +81,7 @@ async def _prove(
 
 
 async def _holes(prover: Prover, header: str, body: str, project: Project) -> list[Hole]:
-    """The holes of the statement, given the first ending with which it parses."""
+    """The holes of the statement, given the first ending with which it compiles."""
     likeliest = 1 if body.endswith("sorry") else 2 if body.endswith(("by", ":=")) else 0
     tried: list[tuple[str, Outline]] = []
     for ending in dict.fromkeys((_ENDINGS[likeliest], *_ENDINGS)):
@@ -90,13 +90,10 @@ async def _holes(prover: Prover, header: str, body: str, project: Project) -> li
         holes = [hole for hole in outline.holes if hole.span.start >= len(header)]
         if not holes and not outline.errors:
             raise WilfError("There is no statement here that lacks a proof.")
+        if not outline.errors:
+            return holes
         tried.append((text, outline))
-        if holes and not any(error.syntax for error in outline.errors):
-            if not outline.errors:
-                return holes
-            tried = tried[-1:]
-            break
-    text, outline = tried[0]
+    text, outline = min(tried, key=lambda pair: any(error.syntax for error in pair[1].errors))
     raise WilfError(f"Lean reports an error at {describe(text, outline.errors[0])}")
 
 
