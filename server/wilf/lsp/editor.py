@@ -92,14 +92,14 @@ class Editor:
         self.server.window_show_message(types.ShowMessageParams(kind, message))
 
     async def ask(self, question: str, button: str) -> bool:
-        """Whether the user pressed the button."""
-        choice = await self.server.window_show_message_request_async(
-            types.ShowMessageRequestParams(
-                types.MessageType.Info,
-                wording.without_links(f"Wilf: {question}"),
-                [types.MessageActionItem(button)],
-            )
+        """For a running action: whether the user pressed the button."""
+        params = types.ShowMessageRequestParams(
+            types.MessageType.Info,
+            wording.without_links(f"Wilf: {question}"),
+            [types.MessageActionItem(button)],
         )
+        with self.scout.resumed():
+            choice = await self.server.window_show_message_request_async(params)
         return choice is not None
 
     def report(self, token: str | None, message: str) -> None:

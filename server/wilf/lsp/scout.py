@@ -81,6 +81,7 @@ class Scout:
     def paused(self) -> Iterator[None]:
         """Gives way to work that the user asked for."""
         self._pauses += 1
+        self._hovered = None
         if self._search:
             self._search.task.cancel()
         try:
@@ -89,13 +90,23 @@ class Scout:
             self._pauses -= 1
             self._wake.set()
 
+    @contextmanager
+    def resumed(self) -> Iterator[None]:
+        """Inside `paused`, for as long as that work is itself waiting for the user."""
+        self._pauses -= 1
+        self._wake.set()
+        try:
+            yield
+        finally:
+            self._pauses += 1
+
     async def run(self) -> None:
         while True:
             await self._wake.wait()
             self._wake.clear()
             while (delay := self._quiet_from - asyncio.get_running_loop().time()) > 0:
                 await asyncio.sleep(min(delay, 0.1))
-            if not self._pauses and (target := self._next()):
+            if target := self._next():
                 document, finding = target
                 self.busy = True
                 self._on_progress(document)
@@ -108,11 +119,18 @@ class Scout:
         if self._hovered and not self._hovered[0].answer(self._hovered[1]):
             return self._hovered
         self._hovered = None
-        if not self._cursor or self._cursor[0].closed or not self._pool.settings.background:
+        if self._pauses or not self._cursor or not self._pool.settings.background:
             return None
         document, cursor = self._cursor
-        near = document.findings(*document.around(cursor, NEAR_LINES))
-        untried = [finding for finding in near if not document.answer(finding)]
+        if document.closed or ".lake" in document.path.parts:  # A dependency is only being read.
+            return None
+        untried = [
+            finding
+            for finding in document.findings(*document.around(cursor, NEAR_LINES))
+            # Wilf's tactics search for themselves.
+            if document.text.startswith(("sorry", "admit"), finding.mark.start)
+            and not document.answer(finding)
+        ]
         nearest = min(untried, key=lambda finding: abs(finding.mark.start - cursor), default=None)
         return (document, nearest) if nearest else None
 
@@ -123,8 +141,8 @@ class Scout:
             snapshot, hole = await locate(self._pool, document, finding)
             if hole is None:
                 return Answer(snapshot, None, None)
-            other_is_hovered = self._hovered is not None and self._hovered[1] is not finding
-            if self._pauses or other_is_hovered or not document.unchanged(snapshot, hole):
+            may_go_on = self._hovered[1] is finding if self._hovered else not self._pauses
+            if not (may_go_on and document.unchanged(snapshot, hole)):
                 return None
             task = asyncio.create_task(self._prove(document, hole, finding.answer))
             self._search = _Search(document, finding, snapshot, hole, task)
