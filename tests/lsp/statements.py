@@ -13,3 +13,5 @@ theorem alternating (n : Nat) :
     Wilf.sum (fun k => (-1 : Int) ^ k * Wilf.choose n k) (n + 1) = 0 := by
   sorry
 """
+NEEDS_A_WITNESS = "theorem root : ∃ x : Nat, x * x = 1369 := by\n  sorry\n"
+WITNESS = "```lean4\ntheorem root : ∃ x : Nat, x * x = 1369 := by\n  exact ⟨37, rfl⟩\n```"

@@ -1,9 +1,8 @@
-import asyncio
-
 import pytest
 
+from llm.scripted import in_turn, scripted
 from lsp.client import eventually, serving
-from lsp.statements import EASY, FALSE_SUM, ROW_SUM
+from lsp.statements import EASY, FALSE_SUM, NEEDS_A_WITNESS, ROW_SUM, WITNESS
 
 
 @pytest.mark.parametrize("hole", ["by\n  sorry", "sorry", "by admit"])
@@ -61,21 +60,15 @@ async def test_an_unbuilt_import_is_named(editor):
 
 
 async def test_only_prove_calls_the_model_and_other_editors_get_no_links(folder):
-    calls = []
-
-    def endpoint(_, writer):
-        calls.append(1)
-        writer.write(b"HTTP/1.1 401 Unauthorized\r\nContent-Length: 0\r\n\r\n")
-        writer.close()
-
-    async with await asyncio.start_server(endpoint, "127.0.0.1", 0) as model:
-        llm = {"base_url": f"http://127.0.0.1:{model.sockets[0].getsockname()[1]}", "model": "m"}
-        async with serving(folder, links=False, llm=llm) as editor:
-            file = editor.open("theorem hard (p : Prop) : p := by\n  sorry\n")
-            hover = await file.answer()
-            await file.act("wz_prove")
-            assert "no proof" in hover
-            assert "command:" not in hover
-            assert not calls
-            await file.act("prove this")
-            assert calls
+    async with (
+        scripted(in_turn(WITNESS)) as model,
+        serving(folder, links=False, llm={"base_url": model.url, "model": "m"}) as editor,
+    ):
+        file = editor.open(NEEDS_A_WITNESS)
+        hover = await file.answer()
+        await file.act("wz_prove")
+        assert "no proof" in hover
+        assert "command:" not in hover
+        assert not model.requests
+        await file.act("prove this")
+        assert "37" in file.text

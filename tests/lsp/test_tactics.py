@@ -3,8 +3,9 @@
 from lsprotocol import types
 from pygls.lsp.client import LanguageClient
 
+from llm.scripted import in_turn, scripted
 from lsp.client import Editor
-from lsp.statements import EASY, FALSE_AT_ZERO, ROW_SUM
+from lsp.statements import EASY, FALSE_AT_ZERO, NEEDS_A_WITNESS, ROW_SUM, WITNESS
 from wilf.lean.project import Project
 
 IDENTITY = "Wilf.sum (fun k => Wilf.choose n k) (n + 1) = 2 ^ n"
@@ -71,6 +72,15 @@ async def test_a_build_prints_the_plan_the_counterexample_or_the_reason(wilf_on_
     assert all(row in counterexample for row in ["At: n = 0", "Left side: 1", "for: 1 ≤ n"])
     assert "No proof found" in reason
     assert "sorryAx" not in output
+
+
+async def test_a_model_is_asked_only_with_the_flag(wilf_on_path, fresh_lean):
+    async with scripted(in_turn(WITNESS)) as model:
+        variables = wilf_on_path | {"WILF_LLM__BASE_URL": model.url, "WILF_LLM__MODEL": "m"}
+        text = f"import Wilf\n{NEEDS_A_WITNESS}"
+        assert "No proof found" in await fresh_lean(text.replace("sorry", "wilf?"), **variables)
+        assert not model.requests
+        assert "37" in await fresh_lean(text.replace("sorry", "wilf? +model"), **variables)
 
 
 async def test_without_the_program_they_say_how_to_get_it(fresh_lean, tmp_path):

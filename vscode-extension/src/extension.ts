@@ -45,6 +45,8 @@ export function activate(context: vscode.ExtensionContext): void {
     wzProve: () => sidecar.act("wz_prove"),
     prove: () => sidecar.act("prove"),
     proveAll: () => sidecar.act("prove_all"),
+    audit: () => sidecar.act("audit"),
+    formalize: () => sidecar.act("formalize"),
     cancel: () => sidecar.act("cancel"),
     init: () => sidecar.act("init"),
     doctor: () => sidecar.doctor(),

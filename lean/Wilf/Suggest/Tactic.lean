@@ -100,13 +100,15 @@ It runs the program `wilf`. Apply the suggestion: the proof that it writes needs
 -/
 elab (name := wzProve) "wz_prove" : tactic => suggest "wz"
 
+syntax modelFlag := " +" noWs &"model"
+
 /--
 `wilf?` looks for a counterexample, then for a proof by `wz_prove` or by tactics such as `omega`,
 `simp`, `grind`, induction and `exact?`, and offers what it finds as "Try this".
 
 `wilf? +model` also asks the model that you have set up, each time that Lean elaborates it.
 -/
-elab (name := search) "wilf?" model:(" +" noWs &"model")? : tactic =>
-  suggest (if model.isSome then "all" else "cheap")
+elab (name := search) "wilf?" flag:(modelFlag)? : tactic =>
+  suggest (if flag.isSome then "all" else "cheap")
 
 end Wilf.Suggest
