@@ -2,8 +2,8 @@ import shutil
 import subprocess
 
 import pytest
-from leaning import records, wilf
 
+from leaning import records, wilf
 from wilf.lean.cache import Library
 from wilf.lean.dependency import library_state
 from wilf.lean.project import PACKAGE, Project
@@ -11,7 +11,8 @@ from wilf.lean.project import PACKAGE, Project
 LAKEFILES = {
     "lakefile.toml": 'name = "demo"\r\ndefaultTargets = ["Demo"]\r\n\r\n# Mine.\r\n[[lean_lib]]\r\n'
     'name = "Demo"\r\nleanOptions = { autoImplicit = false }\r\n',
-    "lakefile.lean": "import Lake\nopen Lake DSL\npackage demo\n@[default_target] lean_lib Demo where\n"
+    "lakefile.lean": "import Lake\nopen Lake DSL\npackage demo\n"
+    "@[default_target] lean_lib Demo where\n"
     "  leanOptions := #[⟨`autoImplicit, false⟩]",
 }
 IDENTITY = (

@@ -3,8 +3,8 @@ import subprocess
 import sys
 
 import pytest
-from leaning import data, environment, fresh_lean, records, wilf
 
+from leaning import data, environment, fresh_lean, records, wilf
 from wilf.errors import WilfError
 from wilf.lean.files import replace_text
 

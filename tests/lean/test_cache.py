@@ -3,8 +3,8 @@ import subprocess
 import sys
 
 import pytest
-from leaning import environment
 
+from leaning import environment
 from wilf.errors import WilfError
 from wilf.lean.cache import Build
 from wilf.lean.project import Project

@@ -1,6 +1,6 @@
 import pytest
-from leaning import data, fresh_lean, hole_in
 
+from leaning import data, fresh_lean, hole_in
 from wilf.lean.gate import FileGoal
 from wilf.lean.layout import clean
 from wilf.lean.pool import Pool

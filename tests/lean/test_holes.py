@@ -1,8 +1,8 @@
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from leaning import data, hole_in
 
+from leaning import data, hole_in
 from wilf.errors import WilfError
 from wilf.lean.holes import find_holes
 from wilf.lean.layout import layouts

@@ -4,8 +4,8 @@ import sys
 
 import psutil
 import pytest
-from leaning import environment, hole_in
 
+from leaning import environment, hole_in
 from wilf.lean.gate import FileGoal
 from wilf.lean.holes import find_holes
 from wilf.lean.pool import Pool, Source

@@ -1,6 +1,6 @@
 import pytest
-from leaning import fresh_lean, hole_in
 
+from leaning import fresh_lean, hole_in
 from wilf.lean.text import apply_edits
 from wilf.prove.statements import Statement, prove_statement
 

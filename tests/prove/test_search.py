@@ -1,8 +1,8 @@
 import asyncio
 
 import pytest
-from leaning import fresh_lean, hole_in
 
+from leaning import fresh_lean, hole_in
 from wilf.lean.gate import FileGoal
 from wilf.lean.pool import Source
 from wilf.lean.text import apply_edits
@@ -98,7 +98,10 @@ async def test_a_lemma_left_unproved_does(pool, prover):
 
 
 async def test_a_refutation_must_prove_the_negation_over_the_whole_context(pool):
-    text = "example (n : Nat) (h : 1 < n) : True := by\n  let m := n + 1\n  have : m = 7 := sorry\n  trivial"
+    text = (
+        "example (n : Nat) (h : 1 < n) : True := by\n"
+        "  let m := n + 1\n  have : m = 7 := sorry\n  trivial"
+    )
     with FileGoal(pool, await hole_in(pool, text)) as goal:
         assert (
             await goal.refute("exact fun h => absurd (h 2 (by decide)) (by decide)", 120)

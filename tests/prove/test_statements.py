@@ -1,7 +1,7 @@
 import pytest
-from leaning import fresh_lean
 
 import wilf
+from leaning import fresh_lean
 from wilf.prove.statements import Statement, prove_statement
 
 CLAIM = "theorem t (n : Nat) : n < n + 1"

@@ -22,3 +22,6 @@ output_option = click.option(
     type=click.Path(dir_okay=False, path_type=Path),
     help="Keep the results in this JSONL file, and skip what it already holds.",
 )
+ray_option = click.option(
+    "--ray", metavar="ADDRESS", help="Run on the Ray cluster at this address (the `ray` extra)."
+)

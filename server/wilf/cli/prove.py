@@ -4,7 +4,7 @@ from pathlib import Path
 
 import click
 
-from wilf.cli.options import jobs_option, json_option, output_option, project_option
+from wilf.cli.options import jobs_option, json_option, output_option, project_option, ray_option
 
 METHODS = ("refute", "wz", "tactics", "model")
 
@@ -25,6 +25,7 @@ METHODS = ("refute", "wz", "tactics", "model")
 @click.option("--timeout", type=float, help="Seconds of model-free search for each hole.")
 @jobs_option
 @output_option
+@ray_option
 def command(
     paths: tuple[Path, ...],
     project: Path | None,
@@ -35,6 +36,7 @@ def command(
     timeout: float | None,
     jobs: int | None,
     output: Path | None,
+    ray: str | None,
 ) -> None:
     """Prove or refute every sorry in Lean files and folders, or every statement in JSONL files.
 
@@ -43,12 +45,11 @@ def command(
     """
     import asyncio
 
-    from wilf.batch import default_jobs
     from wilf.cli.prove_run import run
     from wilf.lean.project import Project
     from wilf.prove.tasks import Options, find_tasks
 
     tasks = find_tasks(paths, Project.at(project) if project else None)
     options = Options(methods or METHODS, write, partial)
-    status = asyncio.run(run(tasks, options, timeout, jobs or default_jobs(), output, as_json))
+    status = asyncio.run(run(tasks, options, timeout, jobs, output, ray, as_json))
     raise click.exceptions.Exit(status)

@@ -2,10 +2,12 @@
 
 from collections import Counter
 from contextlib import AsyncExitStack, aclosing, suppress
+from dataclasses import replace
 from pathlib import Path
 
-from wilf.batch import Keys, ResultFile, as_finished
+from wilf.batch import Keys, ResultFile, as_finished, default_jobs
 from wilf.cli.display import Display
+from wilf.cluster import Cluster
 from wilf.errors import WilfError
 from wilf.lean.files import read_text
 from wilf.lean.pool import Pool, Source
@@ -20,8 +22,9 @@ async def run(
     tasks: list[Task],
     options: Options,
     timeout: float | None,
-    jobs: int,
+    jobs: int | None,
     output: Path | None,
+    ray: str | None,
     as_json: bool,
 ) -> int:
     counts: Counter[str] = Counter()
@@ -36,19 +39,26 @@ async def run(
         if resumed := len(keyed) - len(waiting):
             display.note(f"Skipping {resumed} that {output} already holds.")
 
+        cluster = None if ray is None else stack.enter_context(Cluster(ray, jobs))
+        jobs = cluster.jobs if cluster else jobs or default_jobs()
         provers: dict[Project, Prover] = {}
         for project in dict.fromkeys(task.project for _, task in waiting):
             settings = load_settings(project.root, timeout=timeout)
             pool = await stack.enter_async_context(Pool(settings, display.note))
-            await pool.header(Source("", project))  # without a working Lean, nothing can run
+            if not cluster:
+                await pool.header(Source("", project))  # without a working Lean, nothing can run
             provers[project] = Prover(pool)
 
         async def work(item: tuple[str, Task]) -> Report:
-            task = item[1]
+            task, prover = item[1], provers[item[1].project]
             with display.working(task.label) as progress:
-                return await run_task(
-                    provers[task.project], task, options, display.result, progress
-                )
+                if not cluster:
+                    return await run_task(prover, task, options, display.result, progress)
+                there = replace(task, path=task.path.resolve())
+                report = await cluster.run(_run_in, prover.pool.settings, there, options)
+                for result in report.results:
+                    display.result(result)
+                return report
 
         finished = await stack.enter_async_context(aclosing(as_finished(waiting, work, jobs)))
         async for (key, task), report in finished:
@@ -63,6 +73,10 @@ async def run(
             kept.add(key, (result.record() for result in report.results))
         display.summary(counts)
     return int(refused or counts.total() > counts["proved"])
+
+
+async def _run_in(pool: Pool, task: Task, options: Options) -> Report:
+    return await run_task(Prover(pool), task, options)
 
 
 def _key(task: Task, keys: Keys, options: Options) -> str:

@@ -1,0 +1,69 @@
+import importlib.util
+import json
+import secrets
+import socket
+import subprocess
+import sys
+import tempfile
+import time
+from pathlib import Path
+
+import pytest
+
+from leaning import environment, records, wilf
+from wilf.lean.process import kill_tree
+
+pytestmark = pytest.mark.skipif(not importlib.util.find_spec("ray"), reason="needs the ray extra")
+
+# Ray then takes the loopback address, and reports nothing to its makers.
+OFFLINE = {"RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER": "0", "RAY_USAGE_STATS_ENABLED": "0"}
+CLUSTER = OFFLINE | {"RAY_AUTH_MODE": "token", "RAY_AUTH_TOKEN": secrets.token_hex()}
+
+
+@pytest.fixture
+async def address(pool, core):
+    with socket.create_server(("127.0.0.1", 0)) as probe:
+        port = probe.getsockname()[1]
+    # A short path, since Ray puts its sockets there.
+    with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as home:
+        # Without this file, the head asks the cloud providers' metadata services where it runs.
+        Path(home, "ray_bootstrap_config.yaml").write_text("cluster_name: test\n")
+        env = environment(
+            HOME=home,
+            WILF_LEAN=str((await pool.toolchain(core)).lean),
+            WILF_CACHE_DIR=str(pool.settings.cache_dir),
+            **CLUSTER,
+        )
+        flags = "--head --block --num-cpus=2 --num-gpus=0 --include-dashboard=false"
+        command = [sys.executable, "-m", "ray.scripts.scripts", "start", *flags.split()]
+        command += [f"--port={port}", "--node-ip-address=127.0.0.1", f"--temp-dir={home}"]
+        with subprocess.Popen([*command, "--object-store-memory=100000000"], env=env) as head:
+            try:
+                while not Path(home, "ray_current_cluster").exists():
+                    assert head.poll() is None
+                    time.sleep(0.1)
+                yield f"127.0.0.1:{port}"
+            finally:
+                kill_tree(head.pid)
+
+
+def test_a_batch_survives_the_death_of_an_actor(address, tmp_path):
+    marker = json.dumps(str(tmp_path / "killed"))
+    # Lean's parent is the actor.
+    fatal = (
+        f"#eval show IO Unit from do unless ← System.FilePath.pathExists {marker} do\n"
+        f'  IO.FS.writeFile {marker} ""\n'
+        "  let lean := toString (← IO.Process.getPID)\n"
+        '  let actor ← IO.Process.run { cmd := "ps", args := #["-o", "ppid=", "-p", lean] }\n'
+        '  discard <| IO.Process.run { cmd := "kill", args := #["-9", actor.trimAscii.copy] }\n'
+        "  IO.sleep 600000\n"
+    )
+    lines = [
+        {"name": f"t{n}", "formal_statement": f"theorem t : {n} < 9", "header": fatal * (n == 3)}
+        for n in range(6)
+    ]
+    (tmp_path / "s.jsonl").write_text("\n".join(map(json.dumps, lines)))
+    done = wilf("prove", "--json", "--ray", address, tmp_path / "s.jsonl", **CLUSTER)
+    assert done.returncode == 0, done.stdout + done.stderr
+    assert (tmp_path / "killed").exists()
+    assert sorted(record["name"] for record in records(done)) == [line["name"] for line in lines]
