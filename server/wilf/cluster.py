@@ -1,7 +1,9 @@
 """Runs the tasks of a batch on a Ray cluster, with warm Lean workers in each actor."""
 
 import asyncio
+import sys
 from collections.abc import Awaitable, Callable
+from contextlib import redirect_stdout
 from typing import Any, Self, TypeVar
 
 from wilf.errors import WilfError
@@ -27,7 +29,11 @@ class _Actor:
 
 
 class Cluster:
-    """Projects and files must be at the same paths on every machine."""
+    """Projects and files must be at the same paths on every machine.
+
+    Ray prints its notices to `sys.stdout`, so that is standard error while a cluster is open. Take
+    hold of the real one first.
+    """
 
     def __init__(self, address: str, jobs: int | None):
         if address.strip() in ("", "local"):
@@ -43,6 +49,7 @@ class Cluster:
         self._ray: Any = ray
         self._address, self.jobs = address, jobs or 0
         self._idle: asyncio.Queue[Any] = asyncio.Queue()
+        self._quiet = redirect_stdout(sys.stderr)
 
     def __enter__(self) -> Self:
         try:
@@ -55,10 +62,12 @@ class Cluster:
         remote = self._ray.remote(num_cpus=1, max_restarts=-1, max_task_retries=_RETRIES)(_Actor)
         for _ in range(self.jobs):
             self._idle.put_nowait(remote.remote())
+        self._quiet.__enter__()
         return self
 
     def __exit__(self, *exception: object) -> None:
         self._ray.shutdown()
+        self._quiet.__exit__(None, None, None)
 
     async def run(self, work: Callable[..., Awaitable[R]], settings: Settings, *args: Any) -> R:
         """`work(pool, *args)` on an idle actor. If that dies, it is restarted and tries again."""

@@ -33,7 +33,8 @@ _DIFF_STYLES = {"+": "green", "-": "red", "@": "cyan"}
 class Display:
     def __init__(self, total: int, as_json: bool):
         self._total, self._done, self._as_json = total, 0, as_json
-        self._out = Console(soft_wrap=True)
+        self._out = Console(file=sys.stdout, soft_wrap=True)
+        self._bytes = sys.stdout.buffer
         self._err = Console(stderr=True, soft_wrap=True)
         self._bars = Bars(
             SpinnerColumn(),
@@ -108,21 +109,20 @@ class Display:
             for line in difflib.unified_diff(old, new, name, name)
         ]
         if not self._out.is_terminal:
-            return _write("".join(lines))
+            return self._write("".join(lines))
         for line in lines:
             diff.append(line, _DIFF_STYLES.get(line[0], ""))
         self._print(diff)
 
     def _print(self, text: Text) -> None:
         if not self._out.is_terminal:
-            _write(text.plain + "\n")
+            self._write(text.plain + "\n")
         else:  # through the console that draws the progress, so that the two do not collide
             (self._err if self._err.is_terminal else self._out).print(text)
 
-
-def _write(text: str) -> None:
-    sys.stdout.buffer.write(text.encode(errors="replace"))
-    sys.stdout.flush()
+    def _write(self, text: str) -> None:
+        self._bytes.write(text.encode(errors="replace"))
+        self._bytes.flush()
 
 
 def _details(result: Result) -> Iterator[str]:
