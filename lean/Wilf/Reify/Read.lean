@@ -1,0 +1,328 @@
+module
+public meta import Lean.Meta.Eqns
+public meta import Lean.Meta.Offset
+public meta import Lean.Meta.WHNF
+public meta import Wilf.Reify.Term
+public meta import Wilf.Reify.Vocabulary
+
+/-!
+Reads an elaborated goal into a `Goal`.
+
+Whatever is not arithmetic, a binomial, a factorial or a sum becomes a sequence: a function of
+natural numbers with the rules that its lemmas or its definition give. So does a product, and a sum
+whose summand and start hold no integer variable.
+-/
+
+public meta section
+
+namespace Wilf.Reify
+open Lean Meta
+
+structure Reader.State where
+  /-- The goal's context, and every bound variable met so far. -/
+  lctx : LocalContext
+  variables : Array Variable := #[]
+  names : NameSet := {}
+  sequences : Array Sequence := #[]
+  lemmas : Array Name := #[]
+  domains : Std.HashMap Expr Domain := {}
+
+/-- The context is the lemmas that may give rules. -/
+abbrev Reader := ReaderT (Array Name) (StateRefT Reader.State MetaM)
+
+namespace Reader
+
+def inScope (x : Reader α) : Reader α := do withLCtx' (← get).lctx x
+
+def domainOf (type : Expr) : Reader Domain := do
+  if let some domain := (← get).domains[type]? then return domain
+  let domain ← match ← whnfR type with
+    | .const ``Nat _ => pure Domain.nat
+    | .const ``Int _ => pure .int
+    | .sort .zero => pure .prop
+    | _ => do
+      let found ← observing? (m := MetaM) do synthInstance (← mkAppM ``Grind.Field #[type])
+      pure (if found.isSome then .field else .other)
+  modify fun s => { s with domains := s.domains.insert type domain }
+  return domain
+
+def freshName (hint : Name) : Reader Name := do
+  let base := match hint.eraseMacroScopes with
+    | .str _ s => if s == "_" then "x" else s
+    | _ => "x"
+  let mut name := Name.mkSimple base
+  let mut i := 0
+  while (← get).names.contains name do
+    i := i + 1
+    name := .mkSimple (base ++ i.toSubscriptString)
+  modify fun s => { s with names := s.names.insert name }
+  return name
+
+def declare (hint : Name) (source : Expr) (domain : Domain) : Reader Variable := do
+  let v := { name := ← freshName hint, source, domain }
+  modify fun s => { s with variables := s.variables.push v }
+  return v
+
+/-- A new natural number variable, in scope from the next `inScope` on. -/
+def bind (hint : Name) : Reader Variable := do
+  let id ← mkFreshFVarId
+  let v ← declare hint (.fvar id) .nat
+  modify fun s => { s with lctx := s.lctx.mkLocalDecl id v.name Nat.mkType }
+  return v
+
+def integersIn (e : Expr) : Reader (Array Variable) :=
+  return (← get).variables.filter fun v =>
+    (v.domain == .nat || v.domain == .int) && e.containsFVar v.source.fvarId!
+
+def sequence? (fn : Expr) : Reader (Option Sequence) :=
+  return (← get).sequences.find? (·.fn == fn)
+
+/-- The sequence for `fn`. It is known by name before `rules` runs, since they mention it. -/
+def sequence (hint : Name) (fn : Expr) (arity : Nat) (shown : Expr)
+    (rules : Name → Reader (Array Rule)) : Reader Name := do
+  if let some known ← sequence? fn then return known.name
+  let name ← freshName hint
+  let position := (← get).sequences.size
+  let text := (← ppExpr shown).pretty 1000
+  modify fun s => { s with sequences := s.sequences.push { name, fn, arity, text } }
+  let rules ← rules name
+  modify fun s => { s with sequences := s.sequences.modify position ({ · with rules }) }
+  return name
+
+def ofVariable (v : Variable) : Term := ⟨.var v, v.source, v.domain, #[]⟩
+
+/-- Splits the left side of a rule into its coefficient and its application of `head`. -/
+def ruleSides? (head : Name) (type : Expr) : Option (Option Expr × Expr × Expr) := do
+  let (_, left, right) ← type.eq?
+  if left.isAppOf head then return (none, left, right)
+  let_expr HMul.hMul _ _ _ _ c application := left | none
+  guard (application.isAppOf head)
+  return (c, application, right)
+
+def lemmasAbout (head : Name) : Reader (Array Name) := do
+  (← MonadReader.read).filterM fun name =>
+    return (ruleSides? head (← getConstInfo name).type.getForallBody).isSome
+
+/-- `lemma`, with the arguments of `e` at the positions that are `fixed`. -/
+def instantiate? (lemma : Name) (e : Expr) (fixed : Nat → Bool) : MetaM (Option (Expr × Array Expr)) := do
+  let proof ← mkConstWithFreshMVarLevels lemma
+  let (holes, infos, type) ← forallMetaTelescope (← inferType proof)
+  let some (_, application, _) := ruleSides? e.getAppFn.constName! type | return none
+  unless application.getAppNumArgs == e.getAppNumArgs do return none
+  for pattern in application.getAppArgs, actual in e.getAppArgs, i in 0...* do
+    if fixed i then unless ← withTransparency .instances (isDefEq pattern actual) do return none
+  for hole in holes, info in infos do
+    if info.isInstImplicit && !(← hole.mvarId!.isAssigned) then
+      let some inst ← synthInstance? (← inferType hole) | return none
+      hole.mvarId!.assign inst
+  return some (mkAppN proof holes, ← holes.filterM fun hole => not <$> hole.mvarId!.isAssigned)
+
+mutual
+
+/-- `fuel` bounds how deep definitions are unfolded. -/
+partial def term (fuel : Nat) (e : Expr) : Reader Term := withIncRecDepth <| inScope do
+  let e := e.consumeMData.headBeta
+  let domain ← domainOf (← inferType e)
+  let node (op : Op) (args : Array Expr) : Reader Term :=
+    return ⟨op, e, domain, ← args.mapM (term fuel)⟩
+  let unknown : Reader Term := do node (.unknown ((← ppExpr e).pretty 1000)) #[]
+  let numbers (type : Expr) (op : Op) (a b : Expr) : Reader Term := do
+    if [.nat, .int, .field].contains (← domainOf type) then node op #[a, b] else unknown
+  if domain == .other then return ← unknown
+  if let some v := (← get).variables.find? (·.source == e) then return ofVariable v
+  if let some n := e.rawNatLit? then return ← node (.num n) #[]
+  if e.isArrow && domain == .prop then return ← node .imp #[e.bindingDomain!, e.bindingBody!]
+  if fieldCasts.any e.isAppOf then return ← node .cast #[e.appArg!]
+  if let some fold ← fold? e then return ← ofFold fuel e domain fold
+  if let some proof ← respell? e then
+    return ← node (.rewrite proof) #[(← instantiateMVars (← inferType proof)).appArg!]
+  let uniform (a b : Expr) (op : Op) (x y : Expr) : Reader Term :=
+    if a == b then node op #[x, y] else application fuel e domain
+  match_expr e with
+  | OfNat.ofNat _ n _ => match n.rawNatLit? <|> n.nat? with
+    | some n => node (.num n) #[]
+    | none => unknown
+  | Nat.zero => node (.num 0) #[]
+  | Nat.succ a => node .add #[a, mkNatLit 1]
+  | Nat.pred a => node .monus #[a, mkNatLit 1]
+  | HAdd.hAdd s t _ _ a b => uniform s t .add a b
+  | HMul.hMul s t _ _ a b => uniform s t .mul a b
+  | HSub.hSub s t _ _ a b => uniform s t (if domain == .nat then .monus else .sub) a b
+  | HDiv.hDiv s t _ _ a b => uniform s t (if domain == .field then .div else .quot) a b
+  | HMod.hMod s t _ _ a b => if domain == .field then unknown else uniform s t .mod a b
+  | HPow.hPow _ t _ _ a b =>
+    if [.nat, .int].contains (← domainOf t) then node .pow #[a, b] else application fuel e domain
+  | Neg.neg _ _ a => node .neg #[a]
+  | Inv.inv _ _ a => node .inv #[a]
+  | Max.max _ _ a b => node .max #[a, b]
+  | Min.min _ _ a b => node .min #[a, b]
+  | Int.toNat a => node .toNat #[a]
+  | Nat.cast _ _ a => node .cast #[a]
+  | NatCast.natCast _ _ a => node .cast #[a]
+  | Int.ofNat a => node .cast #[a]
+  | Int.cast _ _ a => node .cast #[a]
+  | IntCast.intCast _ _ a => node .cast #[a]
+  | ite _ c _ a b => if domain == .prop then unknown else node .ite #[c, a, b]
+  | Eq type a b => numbers type .eq a b
+  | Ne _ a b => node .not #[← mkEq a b]
+  | LE.le type _ a b => numbers type .le a b
+  | GE.ge type inst a b => term fuel (mkApp4 (mkConst ``LE.le e.getAppFn.constLevels!) type inst b a)
+  | LT.lt type _ a b => numbers type .lt a b
+  | GT.gt type inst a b => term fuel (mkApp4 (mkConst ``LT.lt e.getAppFn.constLevels!) type inst b a)
+  | Not p => node .not #[p]
+  | And p q => node .and #[p, q]
+  | Or p q => node .or #[p, q]
+  | Iff p q => node .iff #[p, q]
+  | _ =>
+    let reduced ← whnfCore e
+    if reduced != e && fuel > 0 then term (fuel - 1) reduced
+    else if domain == .prop then unknown
+    else application fuel e domain
+
+/-- An application that is not arithmetic. -/
+partial def application (fuel : Nat) (e : Expr) (domain : Domain) : Reader Term := do
+  let .const head _ := e.getAppFn | ofSequence fuel e domain #[]
+  let lemmas ← lemmasAbout head
+  if let #[lemma] := lemmas then
+    if let some (proof, #[]) ← instantiate? lemma e fun _ => true then
+      let some (_, _, right) := ruleSides? head (← instantiateMVars (← inferType proof)) | unreachable!
+      if (right.find? (·.isConstOf head)).isNone then
+        use lemma
+        let proof ← instantiateMVars proof
+        return ← equation fuel head proof fun t => ⟨.rewrite proof, e, domain, #[t]⟩
+  unless lemmas.isEmpty do
+    lemmas.forM use
+    return ← ofSequence fuel e domain lemmas
+  if ← isRecursiveDefinition head then
+    let args := e.getAppArgs
+    if domain == .nat && (← args.allM fun a => return (← domainOf (← inferType a)) == .nat) then
+      if args.size == 1 then if ← isFactorial e.getAppFn then
+        return ⟨.factorial, e, domain, ← args.mapM (term fuel)⟩
+      if args.size == 2 then if ← isChoose e.getAppFn then
+        return ⟨.choose, e, domain, ← args.mapM (term fuel)⟩
+    return ← ofSequence fuel e domain ((← getEqnsFor? head).getD #[])
+  if fuel > 0 then
+    if let some unfolded ← withDefault (unfoldDefinition? e) then
+      let saved ← get
+      let t ← term (fuel - 1) unfolded
+      let understood ← match t.op with
+        | .unknown _ => pure false
+        | .app name => pure <| (← get).sequences.any fun s => s.name == name && !s.rules.isEmpty
+        | _ => pure true
+      if understood then return t
+      set saved
+  ofSequence fuel e domain #[]
+where
+  use (lemma : Name) : Reader Unit :=
+    modify fun s => if s.lemmas.contains lemma then s else { s with lemmas := s.lemmas.push lemma }
+
+/-- What `proof` says that the application of `head` is. `plain` wraps a right side that needs no
+division. -/
+partial def equation (fuel : Nat) (head : Name) (proof : Expr) (plain : Term → Term) : Reader Term :=
+  inScope do
+    let some (c, left, right) := ruleSides? head (← instantiateMVars (← inferType proof)) | unreachable!
+    let value ← term fuel right
+    let some c := c | return plain value
+    return ⟨.solve proof, left, value.domain, #[value, ← term fuel c]⟩
+
+/-- `e` as a function of its natural number arguments, and of the integer variables in the rest. -/
+partial def ofSequence (fuel : Nat) (e : Expr) (domain : Domain) (lemmas : Array Name) : Reader Term := do
+  let args := e.getAppArgs
+  let isIndex ← args.mapM fun a => return (← domainOf (← inferType a)) == .nat
+  let positions := (Array.range args.size).filter (isIndex[·]!)
+  let (fn, captured) ← withLocalDeclsDND (positions.map fun _ => (`i, Nat.mkType)) fun indices => do
+    let general := (positions.zip indices).foldl (fun args (i, x) => args.set! i x) args
+    let body := mkAppN e.getAppFn general
+    let captured ← integersIn body
+    unless captured.all (·.domain == .nat) && (← isTypeCorrect body) do return (none, captured)
+    return (some (← mkLambdaFVars (indices ++ captured.map (·.source)) body), captured)
+  let some fn := fn | return ⟨.unknown ((← ppExpr e).pretty 1000), e, domain, #[]⟩
+  let hint ← match e.getAppFn with
+    | .const name _ => pure name
+    | .fvar id => id.getUserName
+    | _ => pure `u
+  let name ← sequence hint fn (positions.size + captured.size) e fun _ =>
+    lemmas.filterMapM fun lemma => inScope do
+      let some (proof, holes) ← instantiate? lemma e (!isIndex[·]!) | return none
+      unless ← holes.allM fun hole => return (← domainOf (← inferType hole)) == .nat do return none
+      let own ← holes.mapM fun hole => do
+        let v ← bind `ι
+        hole.mvarId!.assign v.source
+        return v
+      inScope do
+        let proof ← instantiateMVars proof
+        let head := e.getAppFn.constName!
+        let some (_, left, _) := ruleSides? head (← instantiateMVars (← inferType proof)) | return none
+        let some patterns := (← positions.mapM (pattern own <| left.getArg! ·)).mapM id | return none
+        let variables := patterns.filterMap (·.1)
+        unless variables.size == own.size && own.all fun v => variables.any (·.name == v.name) do
+          return none
+        let value ← equation fuel head proof fun t => ⟨.rewrite proof, left, domain, #[t]⟩
+        return some ⟨variables ++ captured, patterns ++ captured.map (some ·, 0), value, ← mkEqRefl left⟩
+  let indices ← positions.mapM (term fuel args[·]!)
+  return ⟨.app name, e, domain, indices ++ captured.map ofVariable⟩
+where
+  pattern (own : Array Variable) (e : Expr) : Reader (Option (Option Variable × Nat)) := do
+    if let some n ← evalNat e |>.run then return some (none, n)
+    let (base, offset) := (← isOffset? e |>.run).getD (e, 0)
+    return (own.find? (·.source == base)).map (some ·, offset)
+
+partial def ofFold (fuel : Nat) (e : Expr) (domain : Domain) (fold : Fold) : Reader Term := do
+  let type ← inferType e
+  let level ← getDecLevel type
+  let lemma (name : Name) (args : Array Expr) := mkAppN (mkConst (`Wilf.Cast ++ name) [level]) (#[type] ++ args)
+  let unit ← mkNumeral type (if fold.isSum then 0 else 1)
+  let op ← mkAppOptM (if fold.isSum then ``HAdd.hAdd else ``HMul.hMul) #[type, type, type, none]
+  let foldr := mkApp4 (mkConst ``List.foldr [level, level]) type type op unit
+  let list (stop : Expr) := mkApp4 (mkConst ``List.map [0, level]) Nat.mkType type fold.fn <|
+    mkApp3 (mkConst ``List.range') fold.start (mkNatSub stop fold.start) (mkNatLit 1)
+  let spelled (t : Term) : Term := match fold.list with
+    | none => t
+    | some (name, args) => ⟨.rewrite (lemma name (#[foldr] ++ args)), e, domain, #[t]⟩
+  let source := Expr.app foldr (list fold.stop)
+  let captured ← integersIn (← zetaReduce (.app fold.fn fold.start))
+  if fold.isSum && !captured.isEmpty then
+    let index ← bind (if fold.fn.isLambda then fold.fn.bindingName! else `k)
+    let args := #[fold.start, fold.stop, fold.fn.beta #[index.source]]
+    return spelled ⟨.sum index, source, domain, ← args.mapM (term fuel)⟩
+  unless captured.all (·.domain == .nat) do return ⟨.unknown ((← ppExpr e).pretty 1000), e, domain, #[]⟩
+  let fn ← withLocalDeclD `i Nat.mkType fun i =>
+    mkLambdaFVars (#[i] ++ captured.map (·.source)) (.app foldr (list i))
+  let others := captured.map ofVariable
+  let name ← sequence (if fold.isSum then `partialSum else `product) fn (captured.size + 1) e fun name => do
+    let v ← bind `ι
+    inScope do
+      let rest := captured.map (some ·, 0)
+      let semiring ← synthInstance (mkApp (mkConst ``Grind.Semiring [level]) type)
+      let previous : Term := ⟨.app name, .app foldr (list v.source), domain, #[ofVariable v] ++ others⟩
+      let last ← term fuel <|
+        ← mkAppM ``ite #[mkNatLE fold.start v.source, fold.fn.beta #[v.source], unit]
+      let step : Term :=
+        ⟨if fold.isSum then .add else .mul, mkApp2 op previous.source last.source, domain, #[previous, last]⟩
+      return #[
+        ⟨captured, #[(none, 0)] ++ rest, ← term fuel unit, lemma `fold_none #[op, unit, fold.fn, fold.start]⟩,
+        ⟨#[v] ++ captured, #[(some v, 1)] ++ rest, step,
+          lemma (if fold.isSum then `sum_last else `prod_last) #[semiring, fold.fn, fold.start, v.source]⟩]
+  return spelled ⟨.app name, source, domain, #[← term fuel fold.stop] ++ others⟩
+
+end
+
+end Reader
+
+/-- Reads `claim` in the current context, and runs `k` with every bound variable in scope. -/
+def read (lemmas : Array Name) (claim : Expr) (k : Goal → MetaM α) : MetaM α := do
+  let decls := (← getLCtx).foldl (init := #[]) fun all d =>
+    if d.isImplementationDetail || d.isLet then all else all.push d
+  let term (e : Expr) : Reader Term := do Reader.term 12 (← zetaReduce (← instantiateMVars e))
+  let reader : Reader Goal := do
+    let (proofs, data) := (← decls.mapM fun d => return (d, ← isProp d.type)).partition (·.2)
+    -- The innermost of two variables with one name keeps it.
+    let variables ← data.reverse.mapM fun (d, _) => do
+      Reader.declare d.userName d.toExpr (← Reader.domainOf (← instantiateMVars d.type))
+    let claim ← term claim
+    let hypotheses ← proofs.mapM fun (d, _) => return (d.toExpr, ← term d.type)
+    return ⟨variables.reverse, hypotheses, claim, (← get).sequences, (← get).lemmas⟩
+  let (goal, state) ← reader.run lemmas |>.run { lctx := ← getLCtx }
+  withLCtx' state.lctx (k goal)
+
+end Wilf.Reify

@@ -1,0 +1,47 @@
+module
+public meta import Wilf.Replay.Setup
+public meta import Wilf.Replay.Terms
+
+/-! Refuting a statement at given values of its variables. -/
+
+public meta section
+
+namespace Wilf.Replay
+open Lean Meta Elab
+
+/-- By the kernel's evaluation, where every type in `p` computes. -/
+private def byEvaluation? (p : Expr) : MetaM (Option Expr) := observing? do
+  guard (p.find? fun e => e.isConstOf `Real || e.isConstOf `Complex).isNone
+  let decision ← mkDecide p
+  guard <| (← ofExceptKernelException (Kernel.whnf (← getEnv) (← getLCtx) decision)).isConstOf ``true
+  return mkApp3 (mkConst ``of_decide_eq_true) p decision.appArg! eagerReflBoolTrue
+
+private def byTerms? (lemmas : Array Name) (p : Expr) : MetaM (Option Expr) := observing? do
+  let goal ← mkFreshExprSyntheticOpaqueMVar p
+  terms (← setup lemmas goal.mvarId!)
+  instantiateMVars goal
+
+/-- Proves a proposition without variables. -/
+private def evaluate (lemmas : Array Name) (p : Expr) : MetaM Expr := do
+  if let some proof ← byEvaluation? p then return proof
+  if let some proof ← byTerms? lemmas p then return proof
+  for tactic in ["grind only", "norm_num [Finset.sum_range_succ, Nat.choose]"] do
+    let .ok tactic := Parser.runParserCategory (← getEnv) `tactic tactic | continue
+    if let some proof ← byTactic? p tactic then return proof
+  throwError "wz_counterexample: could not show{indentExpr p}"
+
+def counterexample (lemmas : Array Name) (values : List Term) (goal : MVarId) : TermElabM Unit := do
+  let (h, goal) ← goal.intro1
+  goal.withContext do
+    let mut (proof, type, values) := (Expr.fvar h, ← instantiateMVars (← h.getType), values)
+    repeat
+      let .forallE _ domain body _ := (← zetaReduce type).cleanupAnnotations | break
+      let argument ← if ← isProp domain then evaluate lemmas domain else do
+        let value :: rest := values | throwError "wz_counterexample: a value of `{domain}` is missing"
+        values := rest
+        Term.withSynthesize (Term.elabTermEnsuringType value domain) >>= instantiateMVars
+      (proof, type) := (.app proof argument, body.instantiate1 argument)
+    unless values.isEmpty do throwError "wz_counterexample: too many values"
+    goal.assign (.app (← evaluate lemmas (mkNot type)) proof)
+
+end Wilf.Replay

@@ -1,0 +1,9 @@
+"""The identity engine: from a reified goal to a counterexample, or to the script of a WZ proof.
+
+`statement` reads the goal, `counterexample` evaluates it, and `planner` removes its sums.
+"""
+
+from wilf.wz.counterexample import refute
+from wilf.wz.planner import plans
+
+__all__ = ["plans", "refute"]

@@ -1,0 +1,245 @@
+"""Terms as sums of monomials in factorials, powers and sequences, over rational functions.
+
+This is formal: it says nothing of where a factorial's argument is negative or a denominator zero.
+`guards` finds those places by evaluation, and Lean has the last word.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from math import factorial, prod
+from typing import TypeAlias
+
+from flint import fmpq_mpoly, fmpq_mpoly_ctx, fmpz
+
+from wilf.summation.limits import check_degree, check_power
+from wilf.summation.rational import RationalFunction
+from wilf.wz import expression as x
+from wilf.wz.expression import Expr
+from wilf.wz.region import Linear, NotLinear, Region
+from wilf.wz.statement import Sequence
+
+Monomial: TypeAlias = tuple[tuple[Expr, int], ...]
+"""Sorted atoms with their exponents: `factorial` of a linear form without a constant, `pow` with one
+unknown as its exponent, `app`, and whatever else could not be taken apart."""
+
+Terms: TypeAlias = dict[Monomial, RationalFunction]
+
+_MINUS_ONE = x.num(-1)
+
+
+@dataclass(frozen=True)
+class Ring:
+    """The rational functions in all the names of a statement."""
+
+    names: tuple[str, ...]
+    constants: frozenset[str]
+    """The names that stand for terms such as `√5`."""
+
+    @property
+    def context(self) -> fmpq_mpoly_ctx:
+        return fmpq_mpoly_ctx.get([f"v{i}" for i in range(len(self.names) + 1)], "deglex")
+
+    @property
+    def spare(self) -> int:
+        """A generator that no term uses."""
+        return len(self.names)
+
+    def number(self, value: int) -> RationalFunction:
+        return RationalFunction(self.context.constant(value))
+
+    def polynomial(self, form: Linear) -> fmpq_mpoly:
+        if any(unknown.op != "var" for unknown, _ in form.terms):
+            raise NotLinear
+        gens = (self.context.gen(self.names.index(u.name)) * c for u, c in form.terms)
+        return sum(gens, self.context.constant(form.const))
+
+    def used(self, poly: fmpq_mpoly) -> list[str]:
+        return [name for name, d in zip(self.names, poly.degrees(), strict=False) if d > 0]
+
+    def expanded(self, poly: fmpq_mpoly) -> Expr:
+        """For a polynomial with integer coefficients."""
+
+        def term(powers: tuple[int, ...], c: int) -> Expr:
+            pairs = ((n, int(e)) for n, e in zip(self.names, powers, strict=False) if e)
+            factors = (
+                x.power(Expr("app" if n in self.constants else "var", name=n), x.num(e))
+                for n, e in pairs
+            )
+            return x.mul(x.num(c), *factors)
+
+        return x.add(*(term(powers, int(c)) for powers, c in poly.terms()))
+
+
+def combine(parts: Iterable[Terms]) -> Terms:
+    total: Terms = {}
+    for part in parts:
+        for monomial, c in part.items():
+            total[monomial] = total[monomial] + c if monomial in total else c
+    return {monomial: c for monomial, c in total.items() if c}
+
+
+def scaled(terms: Terms, by: RationalFunction | fmpq_mpoly | int) -> Terms:
+    return {monomial: c * by for monomial, c in terms.items()} if by else {}
+
+
+def _monomial(atoms: Iterable[tuple[Expr, int]]) -> Monomial:
+    exponents: dict[Expr, int] = {}
+    for atom, e in atoms:
+        e += exponents.get(atom, 0)
+        exponents[atom] = e % 2 if atom.op == "pow" and atom.args[0] == _MINUS_ONE else e
+    return tuple(sorted(pair for pair in exponents.items() if pair[1]))
+
+
+def _times(left: Terms, right: Terms) -> Terms:
+    return combine({_monomial(m + n): c * d} for m, c in left.items() for n, d in right.items())
+
+
+def monomial_expr(monomial: Monomial) -> Expr:
+    return x.mul(*(x.power(atom, x.num(e)) for atom, e in monomial))
+
+
+class Algebra:
+    """Normal forms on one region. A sequence is reduced to the least offset at which it was met."""
+
+    def __init__(self, ring: Ring, sequences: dict[str, Sequence], region: Region) -> None:
+        self.ring, self.sequences, self.region = ring, sequences, region
+        self.one: Terms = {(): ring.number(1)}
+        self.factorials: list[Linear] = []
+        """The arguments that were met, cancelled ones included."""
+        self._bottoms: dict[tuple[str, int, Linear], int] = {}
+
+    def normal(self, *es: Expr) -> list[Terms]:
+        while True:
+            before = dict(self._bottoms)
+            found = [self._normal(e) for e in es]
+            if all(self._bottoms[key] == offset for key, offset in before.items()) and (
+                len(before) == len(self._bottoms)
+            ):
+                return found
+
+    def shifted(self, terms: Terms, name: str, by: int) -> Terms:
+        """Formally: a factorial that vanishes on the region does not."""
+        formal = Algebra(self.ring, self.sequences, Region())
+        formal._bottoms = self._bottoms
+        index = self.ring.names.index(name)
+        return combine(
+            scaled(formal._normal(monomial_expr(m).shifted(name, by)), c.shift(index, by))
+            for m, c in terms.items()
+        )
+
+    def _atom(self, e: Expr) -> Terms:
+        return {((e, 1),): self.ring.number(1)}
+
+    def _normal(self, e: Expr) -> Terms:
+        try:
+            return self._take_apart(e)
+        except NotLinear:
+            return self._atom(e)
+
+    def _take_apart(self, e: Expr) -> Terms:
+        match e.op, e.args:
+            case "num", _:
+                return scaled(self.one, e.value)
+            case "var" | "app", () if e.name in self.ring.names:
+                return scaled(self.one, self.ring.polynomial(Linear.of(x.var(e.name))))
+            case "add", terms:
+                return combine(map(self._normal, terms))
+            case "mul", factors:
+                product = self.one
+                for factor in factors:
+                    product = product and _times(product, self._normal(factor))
+                return product
+            case "div", (top, bottom):
+                return _times(self._normal(top), self._raised(bottom, -1))
+            case "pow", (base, exponent):
+                form = self.region.linear(exponent)
+                powers = (self._exponential(base, u, c) for u, c in form.terms)
+                result = self._raised(base, form.const)
+                for factor in powers:
+                    result = _times(result, factor)
+                return result
+            case "factorial", (arg,):
+                return self._factorial(self.region.linear(arg))
+            case "choose", (n, k):
+                top, left, right = (x.node("factorial", a) for a in (n, k, x.sub(n, k)))
+                self.region.linear(n), self.region.linear(k)
+                return self._normal(x.div(top, x.mul(left, right)))
+            case "ite", (condition, yes, no):
+                return self._normal(yes if self.region.holds(condition) else no)
+            case "app", args:
+                return self._sequence(e.name, [self.region.linear(arg) for arg in args])
+            case "sum", _:
+                raise NotLinear
+        form = self.region.linear(e)
+        return self._atom(e) if form.expr() == e else self._normal(form.expr())
+
+    def _raised(self, base: Expr, exponent: int) -> Terms:
+        if not exponent:
+            return self.one
+        terms = self._normal(base)
+        check_degree(abs(exponent))
+        if len(terms) > 1:
+            if exponent < 0:
+                return self._atom(x.node("pow", base, x.num(exponent)))
+            return self._normal(x.mul(*[base] * exponent))
+        for c in terms.values():
+            check_power(c.num * c.den, abs(exponent))
+        return {_monomial((a, e * exponent) for a, e in m): c**exponent for m, c in terms.items()}
+
+    def _exponential(self, base: Expr, unknown: Expr, times: int) -> Terms:
+        """`base ^ (times * unknown)`, over the prime factors of the base."""
+        terms = self._normal(base)
+        if not terms:
+            self.region.assumed.append(Linear.of(unknown) * times - 1)
+            return {}
+        if list(terms) != [()]:
+            raise NotLinear
+        atoms = [
+            (x.node("pow", factor, unknown), e * sign * times)
+            for poly, sign in ((terms[()].num, 1), (terms[()].den, -1))
+            for factor, e in self._primes(poly)
+        ]
+        return {_monomial(atoms): self.ring.number(1)}
+
+    def _primes(self, poly: fmpq_mpoly) -> Iterator[tuple[Expr, int]]:
+        content, factors = poly.factor()
+        yield from ((self.ring.expanded(factor), int(e)) for factor, e in factors)
+        yield _MINUS_ONE, int(content < 0)
+        for integer, sign in ((abs(content.p), 1), (content.q, -1)):
+            check_degree(integer.bit_length())
+            yield from ((x.num(int(p)), int(e) * sign) for p, e in fmpz(integer).factor())
+
+    def _factorial(self, form: Linear) -> Terms:
+        if self.region.nonneg(form) is False:
+            return {}
+        check_degree(abs(form.const))
+        if not form.terms:
+            return scaled(self.one, factorial(form.const))
+        self.factorials.append(form)
+        base = self.ring.polynomial(form.part)
+        steps = range(1, form.const + 1) if form.const > 0 else range(form.const + 1, 1)
+        rising = prod((base + i for i in steps), start=self.ring.number(1))
+        atom = self._atom(x.node("factorial", form.part.expr()))
+        return scaled(atom, rising if form.const > 0 else 1 / rising)
+
+    def _sequence(self, name: str, indices: list[Linear]) -> Terms:
+        bottoms = []
+        for i, index in enumerate(indices):
+            check_degree(abs(index.const))
+            key = (name, i, index.part)
+            self._bottoms[key] = min(index.const, self._bottoms.get(key, index.const))
+            bottoms.append(self._bottoms[key] if index.terms else 0)
+        for rule in self.sequences[name].rules:
+            recursive = any(p.op == "app" and p.name == name for p in rule.value.walk())
+            places = list(zip(rule.patterns, indices, bottoms, strict=True))
+            if all(
+                (bottom + p.offset <= index.const or bool(index.terms and not recursive))
+                if p.variable
+                else index == Linear(const=p.offset)
+                for p, index, bottom in places
+            ):
+                values = {p.variable: (i - p.offset).expr() for p, i, _ in places if p.variable}
+                return self._normal(rule.value.at(values))
+        return self._atom(Expr("app", tuple(index.expr() for index in indices), name))

@@ -1,0 +1,259 @@
+"""From an identity to the script of its proof.
+
+A goal is `difference = 0` on a polyhedron. Sums are removed by telescoping, after induction along a
+recurrence if they need it; sequences by induction; and what is left is an equality of terms, which
+holds because the statement does. Initial values and special cases are smaller goals of this kind.
+"""
+
+import textwrap
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, field, replace
+
+from wilf.summation.limits import TooLarge, check_deadline
+from wilf.wz import expression as x
+from wilf.wz import induction as inductions
+from wilf.wz.evaluate import TooBig
+from wilf.wz.expression import Expr
+from wilf.wz.goal import Goal, Setting
+from wilf.wz.induction import Induction
+from wilf.wz.printing import show
+from wilf.wz.region import Linear, NotLinear, Region
+from wilf.wz.results import OutOfReach, Plan
+from wilf.wz.statement import Statement, read
+from wilf.wz.steps import Cases, Cut, Telescope, cut, groups, nonzero
+
+MAX_DEPTH = 9
+_WIDTH = 88
+_CLOSE = "wz_terms"
+
+
+@dataclass
+class Script:
+    lines: list[str]
+    facts: list[tuple[str, str]] = field(default_factory=list)
+
+    def __add__(self, other: "Script") -> "Script":
+        return Script(self.lines + other.lines, self.facts + other.facts)
+
+    def under(self, head: str) -> "Script":
+        if head == "·" or self.lines == [_CLOSE]:
+            first, *rest = self.lines
+            return Script([f"{head} {first}", *(f"  {line}" for line in rest)], self.facts)
+        return Script([head, *(f"  {line}" for line in self.lines)], self.facts)
+
+
+def _step(head: str, formula: str, *facts: tuple[str, str]) -> Script:
+    if len(line := f"{head} {formula}") <= _WIDTH:
+        return Script([line], list(facts))
+    lines = textwrap.wrap(formula.replace(" !", "\0"), _WIDTH, break_long_words=False, break_on_hyphens=False)
+    return Script([head, *(f"  {line}".replace("\0", " !") for line in lines)], list(facts))
+
+
+def plans(reified: object, deadline: float) -> Iterator[Plan]:
+    """Proofs to try, best first. Raises `OutOfReach` when there is none."""
+    statement = read(reified)
+    script = planned(statement, deadline, prove)
+    lines = [f"wz_setup{statement.lemma_list()}", *script.lines]
+    yield Plan("\n".join(lines), tuple(script.facts[:4]))
+
+
+def planned(statement: Statement, deadline: float, plan: Callable[[Goal], Script]) -> Script:
+    if statement.target.op != "eq":
+        raise OutOfReach("The goal is not an equation between numbers")
+    for part in statement.target.walk():
+        if part.op == "unknown":
+            raise OutOfReach(f"`{part.name}` is not a term that Wilf can sum")
+    try:
+        goal = Goal.of(Setting(statement, deadline))
+        _check(goal)
+        return plan(goal)
+    except TimeoutError:
+        raise OutOfReach("The search for a recurrence ran out of time") from None
+    except (TooLarge, TooBig) as limit:
+        raise OutOfReach(f"The goal is too large: {limit}") from None
+    except NotLinear:
+        raise OutOfReach("A bound or a condition in the goal is not linear") from None
+
+
+def _check(goal: Goal) -> None:
+    """That the goal holds for the reasons that the tactics can see."""
+    statement = goal.setting.statement
+    value = goal.setting.evaluator.compile(goal.difference)
+    if any(value(point) for point in goal.points):
+        for part in statement.target.walk():
+            if part.op == "app" and not (sequence := statement.sequences[part.name]).rules:
+                indices = {p.name for p in statement.target.walk() if p.op == "sum"}
+                if index := min(indices & part.variables(), default=None):
+                    raise OutOfReach(f"`{sequence.text}` is not hypergeometric in {index}")
+                raise OutOfReach(f"Wilf knows no recurrence for `{sequence.text}`")
+        if statement.target != statement.claim:
+            raise OutOfReach("A subtraction or division in the goal really truncates")
+        raise OutOfReach("The goal does not follow from its linear hypotheses alone")
+    for part in statement.target.walk():
+        if part.op in ("max", "min", "quot", "mod", "ite"):
+            test = part.args[0] if part.op == "ite" else x.node("eq", *part.args)
+            if part.variables() and not goal.setting.is_linear(test):
+                raise OutOfReach(f"`{show(part)}` truncates or branches on terms that are not linear")
+
+
+def prove(goal: Goal, depth: int = 0) -> Script:
+    check_deadline(goal.setting.deadline)
+    hard = [piece for piece in goal.pieces if _needs_work(goal, piece)]
+    if not hard:
+        return Script([_CLOSE])
+    if depth > MAX_DEPTH:
+        raise OutOfReach("The identity has too many special cases")
+    if condition := _equation(hard) or _separation(goal):
+        return _by_cases(goal, condition, depth)
+    found = groups(goal)
+    if not found:
+        return _by_induction(goal, inductions.for_sequences, depth)
+    if any(group.split[1] for group in found):
+        return _by_induction(goal, inductions.for_sums, depth)
+    try:
+        step = found[0].telescope()
+        if step.guards:
+            raise Cases(step.guards[0])
+    except (Cases, Cut) as first:
+        return _prepared(goal, first, depth)
+    return _by_telescoping(goal, [step], depth)
+
+
+def _needs_work(goal: Goal, piece: Region) -> bool:
+    if goal.sums(piece):
+        return True
+    for _ in piece.rows:
+        if (condition := _equation([piece], strips=False)) is None:
+            break
+        goal = replace(goal, conditions=tuple(r.compare("le") for r in piece.rows)).where(condition)
+        piece = goal.region
+    bounded = all(
+        None not in piece.bounds(Linear.of(x.var(name)))
+        for name in goal.difference.variables()
+        if goal.setting.is_integer(name)
+    )
+    return not bounded and any(inductions.sequence_parts(goal, piece))
+
+
+def _equation(pieces: list[Region], strips: bool = True) -> Expr | None:
+    """`variable = value` on a piece of lower dimension, or on the edge of a strip."""
+    for piece in pieces:
+        for row in piece.rows:
+            width = piece.bounds(row)[1]
+            if width is not None and (strips or not width) and all(u.op == "var" for u, _ in row.terms):
+                for unknown, c in reversed(row.terms):
+                    if abs(c) == 1:
+                        edge = row - (piece.bounds(row)[0] or 0)
+                        return x.node("eq", unknown, (Linear.of(unknown) - edge * c).expr())
+    return None
+
+
+def _separation(goal: Goal) -> Expr | None:
+    rows = (row for row in goal.pieces[0].rows if not goal.region.nonneg(row))
+    return next((row.compare("le") for row in rows), None)
+
+
+def _by_cases(goal: Goal, condition: Expr, depth: int) -> Script:
+    if condition.op == "not":
+        condition = x.negation(condition)
+    yes = prove(goal.where(condition), depth + 1)
+    no = prove(goal.assuming(x.negation(condition)), depth + 1)
+    if yes.lines == no.lines == [_CLOSE]:
+        return yes
+    script = Script([f"wz_cases {show(condition)}"]) + yes.under("·") + no
+    return replace(script, facts=no.facts + yes.facts) if condition.op == "eq" else script
+
+
+def _prepared(goal: Goal, first: Cases | Cut, depth: int) -> Script:
+    if isinstance(first, Cases):
+        return _by_cases(goal, first.condition, depth)
+    taken = {part.name for part in goal.difference.walk()}
+    upper = next((name for name in goal.setting.spare_indices if name not in taken), None)
+    if upper is None:
+        raise OutOfReach("The summand changes its formula too often")
+    point = first.point.expr()
+    difference = cut(goal.difference, [first.index], point, point, first.index, upper)
+    rest = prove(replace(goal, difference=difference), depth + 1)
+    return Script([f"wz_split {first.index} at {show(point)} with {upper}"]) + rest
+
+
+def _by_telescoping(goal: Goal, steps: list[Telescope], depth: int) -> Script:
+    if not steps:
+        return prove(goal, depth + 1)
+    step, index = steps[0], steps[0].indices[0]
+    span = f"{show(step.start.expr())} ≤ {', '.join(step.indices)} < {show(step.stop.expr())}"
+    certificate = show(step.certificate)
+    return (
+        _step(f"wz_telescope {span} using", certificate, ("Certificate", f"G({index}) = {certificate}"))
+        + Script([f"case summand => {_CLOSE}"])
+        + _by_telescoping(step.apply(goal), steps[1:], depth).under("case boundary =>")
+    )
+
+
+@dataclass(frozen=True)
+class _Option:
+    induction: Induction
+    steps: list[Telescope]
+    first: Cases | Cut | None
+
+    @property
+    def cost(self) -> int:
+        guards = sum(2 * len(guard.variables()) - 1 for guard in self.induction.guards)
+        return self.induction.order + guards + (3 if self.first else 0)
+
+
+def _option(induction: Induction) -> _Option:
+    """The induction with the guards that its steps need, or what must be done before it."""
+    try:
+        goal = induction.recurrence()
+        guards = nonzero(goal, induction.operator[-1])
+        goal = goal.assuming(*guards)
+        steps = [group.telescope() for group in groups(goal)]
+        guards += [guard for step in steps for guard in step.guards]
+        for guard in guards:
+            if induction.n not in guard.variables():
+                raise Cases(guard)
+        induction = replace(induction, guards=tuple(dict.fromkeys(guards)))
+        if not induction.recurrence().pieces:
+            raise OutOfReach(f"The hypotheses leave no room for induction on {induction.n}")
+        return _Option(induction, steps, None)
+    except (Cases, Cut) as first:
+        return _Option(induction, [], first)
+
+
+def _by_induction(goal: Goal, find: Callable[[Goal, str], Induction], depth: int) -> Script:
+    """Tries each variable, those in the bounds first, and keeps the simplest argument."""
+    in_bounds = {n for p in goal.difference.walk() if p.op == "sum" for n in p.args[1].variables()}
+    present = goal.difference.variables()
+    names = [n for n in goal.setting.statement.named("nat", "int") if n in present]
+    options, failures = [], []
+    for n in sorted(names, key=lambda name: name not in in_bounds):
+        if goal.region.nonneg(Linear.of(x.var(n))):
+            try:
+                options.append(_option(find(goal, n)))
+            except OutOfReach as failure:
+                failures.append(failure)
+            if options and options[-1].cost <= 1:
+                break
+    for option in sorted(options, key=lambda option: option.cost):
+        try:
+            if option.first:
+                return _prepared(goal, option.first, depth)
+            return _written(option, depth)
+        except OutOfReach as failure:
+            failures.append(failure)
+    raise failures[0] if failures else OutOfReach("There is no natural number to induct on")
+
+
+def _written(option: _Option, depth: int) -> Script:
+    induction = option.induction
+    statement = induction.goal.setting.statement
+    name = next(s for s in ("S", "T", "U", "S'") if s not in {*statement.variables, *statement.sequences})
+    equation = show(induction.equation(name))
+    guard = " if " * bool(induction.guards) + " ∧ ".join(map(show, induction.guards))
+    return (
+        _step(f"wz_induction {induction.n} using", equation + guard, ("Recurrence", equation + guard))
+        + _by_telescoping(induction.recurrence(), option.steps, depth).under("case recurrence =>")
+        + Script([f"case leading => {_CLOSE}"])
+        + prove(induction.initial(), depth + 1).under("case initial =>")
+    )
