@@ -1,3 +1,4 @@
 module
 
+public import Wilf.Replay
 public import Wilf.Suggest.Tactic

@@ -4,6 +4,7 @@ public meta import Lean.Meta.Tactic.ExposeNames
 public meta import Lean.Meta.Tactic.LibrarySearch
 public meta import Wilf.Check.Attempt
 public meta import Wilf.Model.Answer
+public meta import Wilf.Reify
 
 /-!
 # Requests about saved goals
@@ -90,6 +91,7 @@ def serve (store : Store) (method : String) (params : Json) (cancel : IO.CancelT
   let each {α} [ToJson α] (action : MVarId → MetaM α) : IO Json :=
     toJson <$> states.mapM fun state => state.run cancel (action state.goal)
   match method with
+  | "wilf/reify" => each Reify.goal
   | "wilf/variables" => each inductionVariables
   | "wilf/definitions" => each localDefinitions
   | "wilf/search" => each fun goal => tryCatchRuntimeEx (searchLibrary goal) fun _ => pure none

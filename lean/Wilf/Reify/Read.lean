@@ -10,7 +10,7 @@ Reads an elaborated goal into a `Goal`.
 
 Whatever is not arithmetic, a binomial, a factorial or a sum becomes a sequence: a function of
 natural numbers with the rules that its lemmas or its definition give. So does a product, and a sum
-whose summand and start hold no integer variable.
+whose summand and start hold no integer variable and no other such sum.
 -/
 
 public meta section
@@ -281,10 +281,13 @@ partial def ofFold (fuel : Nat) (e : Expr) (domain : Domain) (fold : Fold) : Rea
     | some (name, args) => ⟨.rewrite (lemma name (#[foldr] ++ args)), e, domain, #[t]⟩
   let source := Expr.app foldr (list fold.stop)
   let captured ← integersIn (← zetaReduce (.app fold.fn fold.start))
-  if fold.isSum && !captured.isEmpty then
+  if fold.isSum then
+    let saved ← get
     let index ← bind (if fold.fn.isLambda then fold.fn.bindingName! else `k)
     let args := #[fold.start, fold.stop, fold.fn.beta #[index.source]]
-    return spelled ⟨.sum index, source, domain, ← args.mapM (term fuel)⟩
+    let args ← args.mapM (term fuel)
+    if !captured.isEmpty || args.any (·.hasSum) then return spelled ⟨.sum index, source, domain, args⟩
+    set saved
   unless captured.all (·.domain == .nat) do return ⟨.unknown ((← ppExpr e).pretty 1000), e, domain, #[]⟩
   let fn ← withLocalDeclD `i Nat.mkType fun i =>
     mkLambdaFVars (#[i] ++ captured.map (·.source)) (.app foldr (list i))

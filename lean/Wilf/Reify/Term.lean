@@ -77,6 +77,8 @@ structure Goal where
 partial def Term.variables (t : Term) : Array Variable :=
   if let .var v := t.op then #[v] else t.args.flatMap variables
 
+partial def Term.hasSum (t : Term) : Bool := (t.op matches .sum _) || t.args.any hasSum
+
 /-- Whether `omega` understands this integer term or proposition. -/
 partial def Term.isLinear (t : Term) : Bool :=
   t.domain != .field && t.args.all isLinear && match t.op with

@@ -155,7 +155,8 @@ partial def translate (m : Embedding) (t : Reify.Term) : SetupM (Expr × Expr) :
   | .solve equation =>
     let ((y, hy), (x, hx)) := (← translate m t.args[0]!, ← translate m t.args[1]!)
     let c := t.args[1]!
-    let natural := mkIntNatCast (if c.domain == .nat then c else c.args[0]!).source
+    let natural := mkApp3 (mkConst ``Nat.cast [0]) Int.mkType (mkConst ``instNatCastInt)
+      (if c.domain == .nat then c else c.args[0]!).source
     let positive := K.lemma ``Terms.cast_ne_zero #[natural, ← byOmega [] (mkNot (mkIntEq natural (mkIntLit 0)))]
     let nonzero := if c.domain == .nat then positive else
       apply K m ``Hom.natCast_ne_zero special #[natural.appArg!, positive]

@@ -19,8 +19,8 @@ Proposer = Callable[[Goal, "Search"], Awaitable[Outcome | None]]
 # In the order in which they run: the method that enables it, and where it is.
 PROPOSERS = [
     ("tactics", "wilf.prove.portfolio:propose_at_once"),
-    # ("refute", "wilf.prove.identities:refute"),
-    # ("wz", "wilf.prove.identities:propose"),
+    ("refute", "wilf.prove.identities:refute"),
+    ("wz", "wilf.prove.identities:propose"),
     ("tactics", "wilf.prove.portfolio:propose"),
     ("model", "wilf.prove.model.search:propose"),
 ]

@@ -26,7 +26,9 @@ def factored(ring: Ring, poly: fmpq_mpoly) -> Expr:
     """For a polynomial with integer coefficients."""
     content, factors = poly.factor()
     ordered = sorted(factors, key=lambda factor: (len(factor[0]), str(factor[0])))
-    return x.mul(x.num(int(content)), *(x.power(_factor(ring, f), x.num(int(e))) for f, e in ordered))
+    return x.mul(
+        x.num(int(content)), *(x.power(_factor(ring, f), x.num(int(e))) for f, e in ordered)
+    )
 
 
 def _factor(ring: Ring, poly: fmpq_mpoly) -> Expr:
@@ -66,7 +68,9 @@ def _term(algebra: Algebra, monomial: Monomial, c: RationalFunction) -> Expr:
             while _divides(poly, c.den):
                 c, exponent = c * poly, exponent - 1
         falling = all(times < 0 for _, times in exponent.terms)
-        (bottom if falling else top).append(x.power(base, (-exponent if falling else exponent).expr()))
+        (bottom if falling else top).append(
+            x.power(base, (-exponent if falling else exponent).expr())
+        )
 
     for step in (_absorb_pole, _absorb_above, _absorb_below):
         for i, (form, sign) in enumerate(factorials):
@@ -86,7 +90,9 @@ def _absorb_pole(
     """`1 / z! = (z + 1) / (z + 1)!` holds at every integer, so it clears any denominator `z + j`."""
     if sign < 0:
         base = ring.polynomial(form)
-        for j in range(1, 1 + max((j for j in range(_REACH) if _divides(base + j, c.den)), default=0)):
+        for j in range(
+            1, 1 + max((j for j in range(_REACH) if _divides(base + j, c.den)), default=0)
+        ):
             form, c = form + 1, c * (base + j)
     return form, c
 

@@ -62,7 +62,9 @@ class Setting:
                     Region().holds(part)
         except NotLinear:
             return False
-        return not condition.has("unknown", "iff") and all(map(self.is_integer, condition.variables()))
+        return not condition.has("unknown", "iff") and all(
+            map(self.is_integer, condition.variables())
+        )
 
 
 @dataclass(frozen=True)
@@ -129,7 +131,9 @@ class Goal:
         present = set[str]().union(*(term.variables() for term in terms))
         integers = [name for name in setting.statement.named("nat", "int") if name in present]
         lows = (self.region.bounds(Linear.of(x.var(name)))[0] for name in integers)
-        corner = {name: -3 if low is None else low for name, low in zip(integers, lows, strict=True)}
+        corner = {
+            name: -3 if low is None else low for name, low in zip(integers, lows, strict=True)
+        }
         tests = [setting.evaluator.compile(c) for c in (*self.conditions, *self.hypotheses)]
         return samples.points(corner, setting.statement.named("field"), tests)
 
@@ -154,7 +158,9 @@ def unfolded(e: Expr, region: Region) -> Expr:
         return e
     if max(high, -low) > MAX_UNFOLDED:
         raise OutOfReach(f"A sum of fixed length has more than {MAX_UNFOLDED} terms")
-    terms = x.add(*(body.at({e.name: (first + i).expr()}) for i in range(min(high, 0), max(high, 0))))
+    terms = x.add(
+        *(body.at({e.name: (first + i).expr()}) for i in range(min(high, 0), max(high, 0)))
+    )
     return unfolded(x.neg(terms) if high < 0 else terms, region)
 
 

@@ -71,7 +71,9 @@ def for_sums(goal: Goal, n: str) -> Induction:
             for j, b in enumerate(induction.operator):
                 product[i + j] += a * shift(b, ring.names.index(n), i)
         if len(product) > MAX_ORDER + 1:
-            raise OutOfReach(f"The sums have no common recurrence in {n} of order {MAX_ORDER} or less")
+            raise OutOfReach(
+                f"The sums have no common recurrence in {n} of order {MAX_ORDER} or less"
+            )
         induction = Induction(goal, n, normalised(product))
         current = induction.recurrence()
     return induction
@@ -101,4 +103,6 @@ def for_sequences(goal: Goal, n: str) -> Induction:
         if weights := relation(setting.ring, parts, setting.ring.spare, setting.deadline):
             return Induction(goal, n, normalised(weights))
     atoms = (p for m in parts[0] for atom, _ in m for p in atom.walk() if p.op == "app")
-    raise OutOfReach(f"`{setting.statement.sequences[next(atoms).name].text}` has no recurrence in {n}")
+    raise OutOfReach(
+        f"`{setting.statement.sequences[next(atoms).name].text}` has no recurrence in {n}"
+    )

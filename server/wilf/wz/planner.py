@@ -45,7 +45,9 @@ class Script:
 def _step(head: str, formula: str, *facts: tuple[str, str]) -> Script:
     if len(line := f"{head} {formula}") <= _WIDTH:
         return Script([line], list(facts))
-    lines = textwrap.wrap(formula.replace(" !", "\0"), _WIDTH, break_long_words=False, break_on_hyphens=False)
+    lines = textwrap.wrap(
+        formula.replace(" !", "\0"), _WIDTH, break_long_words=False, break_on_hyphens=False
+    )
     return Script([head, *(f"  {line}".replace("\0", " !") for line in lines)], list(facts))
 
 
@@ -93,7 +95,9 @@ def _check(goal: Goal) -> None:
         if part.op in ("max", "min", "quot", "mod", "ite"):
             test = part.args[0] if part.op == "ite" else x.node("eq", *part.args)
             if part.variables() and not goal.setting.is_linear(test):
-                raise OutOfReach(f"`{show(part)}` truncates or branches on terms that are not linear")
+                raise OutOfReach(
+                    f"`{show(part)}` truncates or branches on terms that are not linear"
+                )
 
 
 def prove(goal: Goal, depth: int = 0) -> Script:
@@ -140,7 +144,11 @@ def _equation(pieces: list[Region], strips: bool = True) -> Expr | None:
     for piece in pieces:
         for row in piece.rows:
             width = piece.bounds(row)[1]
-            if width is not None and (strips or not width) and all(u.op == "var" for u, _ in row.terms):
+            if (
+                width is not None
+                and (strips or not width)
+                and all(u.op == "var" for u, _ in row.terms)
+            ):
                 for unknown, c in reversed(row.terms):
                     if abs(c) == 1:
                         edge = row - (piece.bounds(row)[0] or 0)
@@ -184,7 +192,11 @@ def _by_telescoping(goal: Goal, steps: list[Telescope], depth: int) -> Script:
     span = f"{show(step.start.expr())} ≤ {', '.join(step.indices)} < {show(step.stop.expr())}"
     certificate = show(step.certificate)
     return (
-        _step(f"wz_telescope {span} using", certificate, ("Certificate", f"G({index}) = {certificate}"))
+        _step(
+            f"wz_telescope {span} using",
+            certificate,
+            ("Certificate", f"G({index}) = {certificate}"),
+        )
         + Script([f"case summand => {_CLOSE}"])
         + _by_telescoping(step.apply(goal), steps[1:], depth).under("case boundary =>")
     )
@@ -248,11 +260,15 @@ def _by_induction(goal: Goal, find: Callable[[Goal, str], Induction], depth: int
 def _written(option: _Option, depth: int) -> Script:
     induction = option.induction
     statement = induction.goal.setting.statement
-    name = next(s for s in ("S", "T", "U", "S'") if s not in {*statement.variables, *statement.sequences})
+    name = next(
+        s for s in ("S", "T", "U", "S'") if s not in {*statement.variables, *statement.sequences}
+    )
     equation = show(induction.equation(name))
     guard = " if " * bool(induction.guards) + " ∧ ".join(map(show, induction.guards))
     return (
-        _step(f"wz_induction {induction.n} using", equation + guard, ("Recurrence", equation + guard))
+        _step(
+            f"wz_induction {induction.n} using", equation + guard, ("Recurrence", equation + guard)
+        )
         + _by_telescoping(induction.recurrence(), option.steps, depth).under("case recurrence =>")
         + Script([f"case leading => {_CLOSE}"])
         + prove(induction.initial(), depth + 1).under("case initial =>")

@@ -95,8 +95,13 @@ class Region:
         return self._project(Linear()) is None
 
     def bounds(self, form: Linear) -> Bounds:
-        low, high = (form.terms and self._project(form.part)) or ((None,) * 2 if form.terms else (0, 0))
-        return None if low is None else low + form.const, None if high is None else high + form.const
+        low, high = (form.terms and self._project(form.part)) or (
+            (None,) * 2 if form.terms else (0, 0)
+        )
+        return (
+            None if low is None else low + form.const,
+            None if high is None else high + form.const,
+        )
 
     def nonneg(self, form: Linear) -> bool | None:
         low, high = self.bounds(form)
@@ -111,7 +116,9 @@ class Region:
         """Fourier-Motzkin elimination of all but the value of `form`. None if nothing is left."""
         if form not in self._known:
             tie = form - Linear.of(_VALUE)
-            rows: list[Linear] | None = _tightest([*self.rows, tie, -tie, *_floors((form, *self.rows))])
+            rows: list[Linear] | None = _tightest(
+                [*self.rows, tie, -tie, *_floors((form, *self.rows))]
+            )
             while rows and (left := [u for row in rows for u, _ in row.terms if u != _VALUE]):
                 unknown = min(left, key=left.count)
                 above, below = ([r for r in rows if r[unknown] * sign > 0] for sign in (1, -1))
@@ -146,7 +153,9 @@ class Region:
                     return product
             case "quot" | "mod", (top, Expr("num", value=divisor)) if divisor > 0:
                 form = self.linear(top)
-                return form.floor(divisor) if e.op == "quot" else form - form.floor(divisor) * divisor
+                return (
+                    form.floor(divisor) if e.op == "quot" else form - form.floor(divisor) * divisor
+                )
             case "max" | "min", (first, second):
                 a, b = self.linear(first), self.linear(second)
                 larger = not self.nonneg(b - a) and self._choose(a - b, True)

@@ -38,7 +38,9 @@ def points(
         for steps in offsets:
             integers: Point = {n: corner[n] + step for n, step in zip(corner, steps, strict=True)}
             for denominator, sign in ((101, 1), (7, 1), (7, -1)):
-                values = {name: fmpq(sign * choices.randrange(8, 14), denominator) for name in parameters}
+                values = {
+                    name: fmpq(sign * choices.randrange(8, 14), denominator) for name in parameters
+                }
                 general = integers | values
                 if all(condition(general) for condition in conditions):
                     yield general

@@ -132,7 +132,9 @@ def _conjuncts(condition: Expr) -> list[Expr]:
 def _check_size(reified: object) -> None:
     level, nodes = [reified], 0
     for _ in range(2 * MAX_NESTING):
-        parts = (v.values() if isinstance(v, dict) else v for v in level if isinstance(v, dict | list))
+        parts = (
+            v.values() if isinstance(v, dict) else v for v in level if isinstance(v, dict | list)
+        )
         level = [part for values in parts for part in values if isinstance(part, dict | list)]
         nodes += len(level)
         if nodes > 2 * MAX_NODES:

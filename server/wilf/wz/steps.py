@@ -94,7 +94,9 @@ def nonzero(goal: Goal, poly: fmpq_mpoly, index: str = "") -> list[Expr]:
             form = Region().linear(whole)
             if not all(piece.avoids_zero(form) for piece in goal.pieces):
                 ahead = goal.region.nonneg(form + 3) and len(names) == 1
-                conditions.append((form - 1).compare("le") if ahead else x.negation(form.compare("eq")))
+                conditions.append(
+                    (form - 1).compare("le") if ahead else x.negation(form.compare("eq"))
+                )
         for name in parameters:
             slope = factor.derivative(setting.ring.names.index(name))
             if slope.is_constant():
@@ -160,7 +162,9 @@ class Group:
         best = None
         for trimmed in _TRIMS:
             start, stop = self.range[0] + trimmed[0], self.range[1] - trimmed[1]
-            ordered = [] if goal.region.nonneg(stop - start) else [(stop - start).tight().compare("le")]
+            ordered = (
+                [] if goal.region.nonneg(stop - start) else [(stop - start).tight().compare("le")]
+            )
             failing = [any(a >= trimmed[0] and b > trimmed[1] for a, b in f) for f in failures]
             guards = self._cover(failing, ordered, poles)
             if guards is not None and (best is None or _cost(guards) < _cost(best.guards)):
@@ -187,7 +191,9 @@ class Group:
                 if summand(point | {index: k}) != there - here
             ]
 
-    def _cover(self, failing: list[bool], guards: list[Expr], poles: list[Expr]) -> list[Expr] | None:
+    def _cover(
+        self, failing: list[bool], guards: list[Expr], poles: list[Expr]
+    ) -> list[Expr] | None:
         """`guards` and a few more, that exclude the failing points and few others."""
         compile_ = self.goal.setting.evaluator.compile
         left = list(zip(self.goal.points, failing, strict=True))
@@ -212,7 +218,9 @@ class Group:
         for name in sorted(self.summand.variables() - set(self.indices)):
             unknown = Linear.of(x.var(name))
             if not self.goal.setting.is_integer(name):
-                yield from (x.negation(x.node("eq", x.var(name), x.num(root))) for root in (0, 1, -1))
+                yield from (
+                    x.negation(x.node("eq", x.var(name), x.num(root))) for root in (0, 1, -1)
+                )
             elif (low := region.bounds(unknown)[0]) is not None:
                 yield from ((unknown - low - gap).compare("le") for gap in (1, 2, 3))
         index = x.var(self.indices[0])
@@ -235,7 +243,9 @@ class Group:
             for inside in (point - start - 1, stop - point - 1):
                 if self.goal.region.nonneg(inside + 1) is None:
                     return Cases(inside.tight().compare("le"))
-            if None in self.goal.region.bounds(point - start) + self.goal.region.bounds(stop - point):
+            if None in self.goal.region.bounds(point - start) + self.goal.region.bounds(
+                stop - point
+            ):
                 return Cut(index.name, point)
         return OutOfReach("The certificate has poles inside the range of the sum")
 

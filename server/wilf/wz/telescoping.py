@@ -146,12 +146,16 @@ class Summation:
             return None
         operator = weights[len(guesses) :]
         scale = RationalFunction(-1, operator[-1])
-        return operator, combine(scaled(g, scale * w) for g, w in zip(guesses, weights, strict=False))
+        return operator, combine(
+            scaled(g, scale * w) for g, w in zip(guesses, weights, strict=False)
+        )
 
     def _culprit(self, monomial: Monomial, n: str) -> str | None:
         for name in (self.index, n):
             for atom, _ in monomial:
                 if self._closure([((atom, 1),)], name) is None:
                     known = self.algebra.sequences.get(atom.name) if atom.op == "app" else None
-                    return f"`{known.text if known else show(atom)}` is not hypergeometric in {name}"
+                    return (
+                        f"`{known.text if known else show(atom)}` is not hypergeometric in {name}"
+                    )
         return None
