@@ -30,8 +30,11 @@ private def load (params : Json) : HandlerM Document := do
   return { document with
     commands := document.commands.takeWhile fun command => wanted ⟨command.before.parser.pos, 0⟩ }
 
-private def outline (params : Json) : HandlerM Json :=
-  return .arr ((← load params).commands.map (·.summary))
+/-- The commands with holes or errors, or with `params.all` every one. -/
+private def outline (params : Json) : HandlerM Json := do
+  let all := (← field params (Option Bool) "all").getD false
+  return .arr <| (← load params).commands.filterMap fun command =>
+    if all || !command.holes.isEmpty || !command.errors.isEmpty then command.summary else none
 
 /-- Saves the states of the hole that starts at `params.upto`. -/
 private def goal (params : Json) : HandlerM Json := do

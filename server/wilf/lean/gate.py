@@ -164,7 +164,8 @@ class FileGoal(BaseGoal):
         scope = await self._scope(library)
         # What stands above is read under the file's time limit, not under this proof's.
         above = document(scope.source, max(shift(hole.command.start, added) - 1, 0))
-        await scope.call("wilf/outline", above, self._pool.settings.file_timeout)
+        if scope.number not in self._goals:
+            await scope.call("wilf/outline", above, self._pool.settings.file_timeout)
         text = LeanText(scope.source.text)
         start, stop = (text.to_byte(shift(offset, added)) for offset in layout.span)
         params = above | {"start": start, "stop": stop, "replacement": layout.text}

@@ -51,7 +51,6 @@ class Hole:
 class Outline:
     holes: tuple[Hole, ...]
     errors: tuple[Message, ...]
-    commands: tuple[CommandReply, ...] = field(repr=False)
 
 
 def document(source: Source, upto: int | None = None) -> dict[str, Any]:
@@ -63,11 +62,13 @@ def document(source: Source, upto: int | None = None) -> dict[str, Any]:
 
 
 async def read_commands(
-    pool: Pool, source: Source, upto: int | None = None
+    pool: Pool, source: Source, upto: int | None = None, every: bool = True
 ) -> tuple[CommandReply, ...]:
+    """With `every` off, only the commands that have holes or errors."""
+
     async def ask() -> Any:
         async with pool.worker(source) as worker:
-            params = document(source, upto)
+            params = document(source, upto) | {"all": every}
             return await worker.request("wilf/outline", params, pool.settings.file_timeout)
 
     try:
@@ -79,7 +80,7 @@ async def read_commands(
 
 async def find_holes(pool: Pool, source: Source, upto: int | None = None) -> Outline:
     """Elaborates the text through the command around `upto`, or else to its end."""
-    commands = await read_commands(pool, source, upto)
+    commands = await read_commands(pool, source, upto, every=False)
     text = LeanText(source.text)
     holes: list[Hole] = []
     errors: list[Message] = []
@@ -91,7 +92,7 @@ async def find_holes(pool: Pool, source: Source, upto: int | None = None) -> Out
         ]
         errors += own
         holes += (_hole(source, text, command, hole, earlier, own) for hole in command.holes)
-    return Outline(tuple(holes), tuple(errors), commands)
+    return Outline(tuple(holes), tuple(errors))
 
 
 def describe(text: str, error: Message) -> str:

@@ -66,6 +66,7 @@ class Pool:
         self._shared: dict[tuple[Project, Hashable], asyncio.Task[Any]] = {}
         self._closing: set[asyncio.Task[None]] = set()
         self._freed = asyncio.Event()
+        self._last_header: tuple[str, HeaderReply] | None = None
 
     async def __aenter__(self) -> Self:
         return self
@@ -113,10 +114,14 @@ class Pool:
                 reply = await reader.request("wilf/header", params, self.settings.file_timeout)
                 return HeaderReply.model_validate(reply)
 
+        if self._last_header and self._last_header[0] == source.text:
+            return self._last_header[1]
         try:
-            return await ask()
+            header = await ask()
         except LeanCrashed:
-            return await ask()
+            header = await ask()
+        self._last_header = source.text, header
+        return header
 
     @asynccontextmanager
     async def worker(self, source: Source) -> AsyncIterator[Worker]:

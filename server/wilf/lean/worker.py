@@ -60,8 +60,15 @@ class Worker:
     ) -> "Worker":
         pipe = asyncio.subprocess.PIPE
         try:
+            # In a session of its own, Ctrl-C reaches only us, and is not taken for a crash.
             process = await asyncio.create_subprocess_exec(
-                *command, cwd=cwd, env=env, stdin=pipe, stdout=pipe, stderr=pipe
+                *command,
+                cwd=cwd,
+                env=env,
+                stdin=pipe,
+                stdout=pipe,
+                stderr=pipe,
+                start_new_session=True,
             )
         except OSError as error:
             raise WilfError(f"Cannot run {command[0]}: {error.strerror}.") from None
