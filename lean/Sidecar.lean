@@ -1,1 +1,2 @@
 import Sidecar.Handlers
+import Sidecar.Audit

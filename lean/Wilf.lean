@@ -2,3 +2,4 @@ module
 
 public import Wilf.Replay
 public import Wilf.Suggest.Tactic
+public import Wilf.Audit.Command

@@ -10,6 +10,7 @@ __version__ = "0.1.0"
 # Public function -> its module. They load on first use, so that `wilf --help` starts at once.
 _FUNCTIONS = {
     "prove": "wilf.prove.api",
+    "audit": "wilf.audit.api",
     "gosper": "wilf.summation.symbolic",
     "zeilberger": "wilf.summation.symbolic",
 }

@@ -116,6 +116,7 @@ class Settings(BaseSettings):
     check_timeout: float = Field(60, gt=0, description="Seconds for Lean to check one proof.")
     tactic_timeout: float = Field(2, gt=0, description="Seconds for one tactic of the portfolio.")
     file_timeout: float = Field(600, gt=0, description="Seconds to import and read one file.")
+    audit_timeout: float = Field(5, gt=0, description="Seconds to audit one pair or one proof.")
     max_depth: int = Field(3, ge=0, description="How deep the holes of sketches may nest.")
     max_workers: int = Field(4, ge=2, description="Most Lean workers alive at once.")
     idle_timeout: float = Field(600, gt=0, description="Seconds until an idle worker is closed.")

@@ -9,6 +9,7 @@ MODULES = [
     "prove",
     "mend",
     "formalize",
+    "audit",
     "session",
 ]
 

@@ -1,0 +1,32 @@
+"""The result of one audit."""
+
+from typing import Any, Literal
+
+from pydantic import BaseModel, ConfigDict
+
+Verdict = Literal[
+    "equivalent", "stronger", "weaker", "different", "unknown", "faithful", "unfaithful", "error"
+]
+
+
+class Report(BaseModel):
+    model_config = ConfigDict(frozen=True)
+
+    id: str | int = ""
+    verdict: Verdict
+    seconds: float = 0
+    reason: str
+    steps: tuple[str, ...] = ()
+    counterexample: dict[str, str] = {}
+    """Values of the reference's variables at which the statements come apart."""
+    rule: str | None = None
+    """The rule of the policy that a proof breaks."""
+
+    @property
+    def accepted(self) -> bool:
+        return self.verdict in ("equivalent", "faithful")
+
+    def record(self) -> dict[str, Any]:
+        """The stored form, as `--json` prints it."""
+        absent = {name for name in ("steps", "counterexample", "rule") if not getattr(self, name)}
+        return self.model_dump(mode="json", exclude=absent)
