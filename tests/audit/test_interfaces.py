@@ -7,6 +7,7 @@ import pytest
 from click.testing import CliRunner
 
 import wilf
+from audit.cases import cases
 from wilf.cli import main
 
 OLD = "theorem old (n : Nat) (h : 4 < n) : 2 ∣ n * (n + 1) := sorry\n"
@@ -92,19 +93,7 @@ import Wilf
     assert "Nat.dvd_iff_mod_eq_zero" in messages[0][1]
 
 
-@pytest.mark.parametrize(
-    ("reference", "candidate", "verdict"),
-    [
-        ("(n : ℕ) : Even (n * (n + 1))", "(n : ℕ) : 2 ∣ (n + 1) * n", "equivalent"),
-        ("(n : ℕ) : n ^ 5 ≡ n [MOD 5]", "(n : ℕ) : n % 5 = n ^ 5 % 5", "equivalent"),
-        (": ∃! x : ℝ, x ^ 3 = 8", ": ∃ x : ℝ, x ^ 3 = 8 ∧ ∀ y : ℝ, y ^ 3 = 8 → x = y", "equivalent"),
-        ("(x : ℝ) (h : x ∈ Set.Icc 0 1) : x ^ 2 ≤ x", "(x : ℝ) : 0 ≤ x → x ≤ 1 → x * x ≤ x", "equivalent"),
-        (": {x : ℝ | x ^ 2 < 0} ⊆ {x | x = 7}", "(x : ℝ) (h : x ^ 2 < 0) : x = 7", "equivalent"),
-        ("(x : ℝ) (h : 0 < x) : 0 < x ^ 3 + x", "(x : ℝ) (h : 1 < x) : 0 < x ^ 3 + x", "different"),
-        ("(a b : ℝ) : (a + b) ^ 2 = a ^ 2 + 2 * a * b + b ^ 2", "(a b : ℝ) : (a + b) ^ 2 = (a + b) * (a + b)", "unknown"),
-    ],
-)  # fmt: skip
-async def test_mathlib(compare, mathlib, reference, candidate, verdict):
-    texts = (f"import Mathlib\ntheorem t {side} := sorry" for side in (reference, candidate))
-    report = await compare(*texts, project=mathlib)
-    assert report.verdict == verdict, report.reason
+@pytest.mark.parametrize(("texts", "expected"), list(cases("mathlib.txt")))
+async def test_mathlib(compare, mathlib, texts, expected):
+    report = await compare(*(f"import Mathlib\n{text}" for text in texts), project=mathlib)
+    assert report.verdict == (expected or "equivalent"), report.reason

@@ -1,18 +1,15 @@
 """The policy, on model-written pairs and proofs."""
 
-import json
-from pathlib import Path
-
 import pytest
-from audit.cases import cases
 
+from audit.cases import cases
+from leaning import data
 from wilf.audit.auditor import Side
 from wilf.lean.pool import Source
 
 
 def lines(name):
-    text = (Path(__file__).parents[1] / "data" / name).read_text(encoding="utf-8")
-    return [pytest.param(line, id=line["id"]) for line in map(json.loads, text.splitlines())]
+    return [pytest.param(line, id=line["id"]) for line in data(name)]
 
 
 @pytest.mark.parametrize(("texts", "expected"), list(cases("restatements.txt")))

@@ -2,6 +2,7 @@
 
 import time
 from collections.abc import Mapping
+from contextlib import AsyncExitStack
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
@@ -97,7 +98,8 @@ class Auditor:
         settings, source = self.pool.settings, reference.source
         params = {**question, "millis": int(self._seconds * 1000)}
         limit = self._seconds + _GRACE_SECONDS
-        imports = await self._imports(source, "reference" if candidate else "file")
+        side = "reference" if candidate else "file"
+        imports = await self._imports(source, side)
         if candidate:
             params["reference"] = reference.request(trusted=True)
             params["candidate"] = candidate.request(trusted=False)
@@ -107,7 +109,11 @@ class Auditor:
             limit += settings.file_timeout
         await self.pool.environment(source.project)  # builds the library
         while True:
-            async with self.pool.worker(source) as worker:
+            async with AsyncExitStack() as stack:
+                try:
+                    worker = await stack.enter_async_context(self.pool.worker(source))
+                except WilfError as error:
+                    raise WilfError(f"The {side}: {error}") from None
                 try:
                     await worker.once("wilf/loadAudit", settings.file_timeout)
                     started = time.monotonic()

@@ -50,7 +50,7 @@ class _ProofLine(BaseModel):
 
 
 def file_task(paths: tuple[Path, ...], project: Project) -> Task:
-    sources = tuple(Source(read_text(path), project, path) for path in paths)
+    sources = tuple(Source(read_text(path), project, path.absolute()) for path in paths)
     return Task(str(paths[-1]), sources)
 
 

@@ -4,7 +4,7 @@ from pathlib import Path
 
 import click
 
-from wilf.cli.options import jobs_option, json_option, output_option, project_option
+from wilf.cli.options import jobs_option, json_option, output_option, project_option, ray_option
 
 
 @click.command("audit")
@@ -15,6 +15,7 @@ from wilf.cli.options import jobs_option, json_option, output_option, project_op
 @click.option("--timeout", type=float, help="Seconds for each pair. Default: 5.")
 @jobs_option
 @output_option
+@ray_option
 def command(
     paths: tuple[Path, ...],
     proof: bool,
@@ -23,6 +24,7 @@ def command(
     timeout: float | None,
     jobs: int | None,
     output: Path | None,
+    ray: str | None,
 ) -> None:
     """Tell whether a statement says the same as a reference.
 
@@ -38,7 +40,6 @@ def command(
     import asyncio
 
     from wilf.audit.tasks import batch_tasks, file_task
-    from wilf.batch import default_jobs
     from wilf.cli.audit_run import run
     from wilf.lean.project import Project
     from wilf.settings import load_settings
@@ -52,5 +53,5 @@ def command(
     else:
         tasks = [file_task(paths, chosen)]
     settings = load_settings(chosen.root, audit_timeout=timeout)
-    status = asyncio.run(run(tasks, chosen, settings, jobs or default_jobs(), output, as_json))
+    status = asyncio.run(run(tasks, chosen, settings, jobs, output, ray, as_json))
     raise click.exceptions.Exit(status)

@@ -1,9 +1,10 @@
 """Runs the tasks of `wilf audit`, shows each result as it arrives, and decides the exit status."""
 
 import json
+import sys
 import textwrap
 from collections import Counter
-from contextlib import aclosing
+from contextlib import AsyncExitStack, aclosing
 from pathlib import Path
 
 import click
@@ -11,7 +12,9 @@ import click
 from wilf.audit.auditor import Auditor
 from wilf.audit.report import Report
 from wilf.audit.tasks import Score, Task
-from wilf.batch import Keys, ResultFile, as_finished
+from wilf.batch import Keys, ResultFile, as_finished, default_jobs
+from wilf.cluster import Cluster
+from wilf.errors import WilfError
 from wilf.lean.pool import Pool
 from wilf.lean.project import Project
 from wilf.settings import Settings
@@ -29,12 +32,15 @@ async def run(
     tasks: list[Task],
     project: Project,
     settings: Settings,
-    jobs: int,
+    jobs: int | None,
     output: Path | None,
+    ray: str | None,
     as_json: bool,
 ) -> int:
     done: list[tuple[Task, Report]] = []
-    with ResultFile(output) as kept:
+    stdout = sys.stdout  # which an open cluster redirects
+    async with AsyncExitStack() as stack:
+        kept = stack.enter_context(ResultFile(output))
         keys = Keys()
         waiting = []
         for task in tasks:
@@ -45,18 +51,31 @@ async def run(
                 waiting.append((key, task))
         if done:
             _note(f"Skipping {len(done)} that {output} already holds.")
-        async with Pool(settings, _note) as pool:
-            if waiting:
-                await pool.environment(project)  # without a working Lean, nothing can run
-            auditor = Auditor(pool)
-            finished = as_finished(waiting, lambda item: item[1].run(auditor), jobs)
-            async with aclosing(finished):
-                async for (key, task), report in finished:
-                    click.echo(json.dumps(report.record()) if as_json else _describe(report))
-                    kept.add(key, [report.record()])
-                    done.append((task, report))
+        cluster = None if ray is None else stack.enter_context(Cluster(ray, jobs))
+        pool = await stack.enter_async_context(Pool(settings, _note))
+        if waiting and not cluster:
+            await pool.environment(project)  # without a working Lean, nothing can run
+
+        async def work(item: tuple[str, Task]) -> Report:
+            task = item[1]
+            if not cluster:
+                return await _run_in(pool, task)
+            try:
+                return await cluster.run(_run_in, settings, task)
+            except WilfError as error:
+                return Report(id=task.id, verdict="error", reason=str(error))
+
+        finished = as_finished(waiting, work, cluster.jobs if cluster else jobs or default_jobs())
+        async for (key, task), report in await stack.enter_async_context(aclosing(finished)):
+            click.echo(json.dumps(report.record()) if as_json else _describe(report), stdout)
+            kept.add(key, [report.record()])
+            done.append((task, report))
     _summarise(done)
     return int(not all(report.accepted for _, report in done))
+
+
+async def _run_in(pool: Pool, task: Task) -> Report:
+    return await task.run(Auditor(pool))
 
 
 def _note(message: str) -> None:
