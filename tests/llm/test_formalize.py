@@ -114,3 +114,11 @@ async def test_the_command_without_a_model(tmp_path):
     status, _, err = await run_command(tmp_path, CLAIM, XDG_CONFIG_HOME=str(tmp_path))
     assert status == 2
     assert "WILF_LLM__BASE_URL" in err
+
+
+async def test_a_false_statement_never_reaches_the_judge(state):
+    async with scripted(roles([lean("theorem t (n : Nat) : n - 1 + 1 = n := sorry")])) as server:
+        proposal = await state(server)
+    assert proposal.status == "refuted"
+    assert "false at n = 0" in server.asked("formalizer")[1]
+    assert not server.asked("judge")

@@ -1,4 +1,4 @@
-"""What the formalizer and the judge are told."""
+"""What models are told about statements: to write one, judge one, or restate one."""
 
 from wilf.llm.client import Message
 from wilf.llm.markdown import fenced
@@ -35,6 +35,19 @@ def judge(claim: str, preamble: str, theorem: str) -> list[Message]:
             "hypotheses and conclusion. Mind truncated subtraction and division, bounds of sums, "
             "and hypotheses that make it vacuous. Give your reasons briefly, and end with the line "
             "`Verdict: faithful` or `Verdict: unfaithful`."
+        )
+    ]
+
+
+def restate(preamble: str, premise: str, goal: str) -> list[Message]:
+    theorem = f"theorem restated (premise : {premise}) :\n    {goal} := by\n  sorry"
+    return [
+        user(
+            f"Complete the following Lean 4 code:\n\n{fenced(f'{preamble}{chr(10) * 2}{theorem}')}"
+            "\n\nThe goal may be `premise` in other words. Derive it from `premise` by restating "
+            "alone: logic, unfolding, instantiating `premise`, and rewriting with the library's "
+            "equations and iffs. A proof that brings in any other fact, or in which a solver such "
+            "as `omega` does the work, is refused. End with the theorem in one ```lean4 block."
         )
     ]
 

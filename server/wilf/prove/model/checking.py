@@ -85,14 +85,19 @@ class Checker:
         return Sketch(script, library, holes)
 
     async def fill_cheaply(self, sketch: Sketch) -> None:
-        """Known proofs and the cheap proposers, hole by hole, until one turns out false."""
-        for node in sketch.open:
-            if sketch.flaw:
+        """Known proofs and the cheap proposers, hole by hole, until the sketch has a flaw.
+
+        A hole that restates the goal goes first: a mere `intro` may be all that a tactic lacked.
+        """
+        for node in sorted(sketch.open, key=lambda node: not node.restates):
+            if node.parent and node.goal.pretty == node.parent.goal.pretty:
                 return
             # One at a time: their budgets are in seconds, and a twin can then reuse the result.
             async with self._cheap_turn:
                 if not await self.reuse(node):
                     await self._solve(node)
+            if not node.proof and (node.false or node.restates):
+                return
 
     async def reuse(self, node: Node) -> bool:
         for proof in self._proofs.get(node.statement.target, [])[-3:]:
