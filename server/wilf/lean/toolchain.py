@@ -92,6 +92,11 @@ async def find_toolchain(project: Project, settings: Settings, notify: Notify) -
 async def _install(cache: Path, notify: Notify) -> Path:
     prefix = cache / f"lean-{VERSION}"
     done = prefix / "installed"
+    if " " in str(prefix):
+        raise WilfError(
+            f"No Lean was found, and conda-forge's cannot work in {cache}, which has a space. "
+            f"Install {_GET_ELAN}, or set WILF_CACHE_DIR to another folder."
+        )
     async with locked(cache / f"{prefix.name}.lock"):
         if not done.exists():
             import rattler

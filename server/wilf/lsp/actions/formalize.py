@@ -5,7 +5,7 @@ from collections import Counter
 from dataclasses import replace
 
 from wilf.errors import WilfError
-from wilf.lean.holes import find_holes
+from wilf.lean.holes import read_commands
 from wilf.lean.pool import Source
 from wilf.lean.text import Edit, Span, apply_edits, line_end
 from wilf.lsp.job import Action, Job, Place
@@ -69,10 +69,13 @@ async def _run(job: Job) -> None:
 
 
 async def _require_harmless(job: Job, source: Source, edit: Edit) -> None:
-    old = await find_holes(job.editor.pool, source)
-    new = await find_holes(job.editor.pool, replace(source, text=apply_edits(source.text, [edit])))
-    errors = Counter(it.text for it in new.errors) - Counter(it.text for it in old.errors)
-    before, after = ({s for c in outline.commands for s in c.statements} for outline in (old, new))
+    old = await read_commands(job.editor.pool, source)
+    new = await read_commands(
+        job.editor.pool, replace(source, text=apply_edits(source.text, [edit]))
+    )
+    known, found = (Counter(e.message for c in text for e in c.errors) for text in (old, new))
+    errors = found - known
+    before, after = ({s for c in text for s in c.statements} for text in (old, new))
     if errors or not before < after:
         cause = next(iter(errors), "it would change what the file says")
         raise WilfError(f"The theorem cannot go here: {cause}")
