@@ -38,17 +38,31 @@ def Store.states (store : Store) (params : Json) : IO (Array Saved) := do
   let some states := (← store.get)[← field params Nat "goal"]? | throw (.userError "unknown goal")
   return states
 
-/-- The tactics of the innermost `by` block around `position`. -/
-private partial def blockAt? (position : String.Pos.Raw) (stx : Syntax) : Option Syntax.Range := do
+/-- What `pick` makes of the innermost syntax around `position` that it accepts. -/
+private partial def innermost? (pick : Syntax → Option Syntax) (position : String.Pos.Raw)
+    (stx : Syntax) : Option Syntax.Range := do
   guard <| stx.getRange?.any (·.contains position)
-  stx.getArgs.findSome? (blockAt? position) <|> do
-    guard <| stx.isOfKind ``Parser.Term.byTactic || stx.isOfKind ``Parser.Term.byTactic'
-    stx[1].getRange?
+  stx.getArgs.findSome? (innermost? pick position) <|> (pick stx).bind (·.getRange?)
 
-def Problem.toJson (problem : Problem) (stx : Syntax := .missing) : Json := .mkObj [
-  ("kind", problem.kind), ("message", problem.message),
-  ("span", problem.range?.elim .null rangeJson),
-  ("block", (problem.range?.bind (blockAt? ·.start stx)).elim .null rangeJson)]
+/-- The tactics of a block that has to close its goal. -/
+private def block? (stx : Syntax) : Option Syntax := do
+  guard <| [``Parser.Term.byTactic, ``Parser.Term.byTactic', ``Lean.cdot, ``Parser.Tactic.case,
+    ``Parser.Tactic.«tacticNext_=>_», ``Parser.Tactic.inductionAlt].contains stx.getKind
+  stx.find? (·.isOfKind ``Parser.Tactic.tacticSeq)
+
+/-- The step of a WZ plan at `position`. -/
+private def replayStep? (position : String.Pos.Raw) (stx : Syntax) : Option Syntax := do
+  guard <| stx.isOfKind ``Parser.Tactic.tacticSeq1Indented
+  stx[0].getSepArgs.find? fun step =>
+    (`Wilf.Replay).isPrefixOf step.getKind && step.getRange?.any (·.contains position)
+
+def Problem.toJson (problem : Problem) (stx : Syntax := .missing) : Json :=
+  let around (pick : String.Pos.Raw → Syntax → Option Syntax) :=
+    (problem.range?.bind fun range => innermost? (pick range.start) range.start stx).elim .null rangeJson
+  .mkObj [
+    ("kind", problem.kind), ("message", problem.message),
+    ("span", problem.range?.elim .null rangeJson),
+    ("block", around fun _ => block?), ("step", around replayStep?)]
 
 def Verdict.toJson (verdict : Verdict) (store : Store) : IO Json := do
   let holes ← verdict.holes.mapM fun site => do

@@ -21,7 +21,8 @@ class Problem:
     span: Span | None = None
     """Where, in the script."""
     block: Span | None = None
-    """The tactics of the innermost `by` block of the script around `span`."""
+    """What `sorry` could replace: the tactics of the innermost `by`, `·` or `case` block around
+    `span`, or else the step of a WZ plan there."""
 
 
 @dataclass(frozen=True)

@@ -17,6 +17,7 @@ class ProblemReply(Reply):
     message: str
     span: Bytes | None
     block: Bytes | None
+    step: Bytes | None
 
 
 class HeaderReply(Reply):

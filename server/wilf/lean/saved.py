@@ -119,7 +119,8 @@ class BaseGoal:
 
         if reply.problems:
             problems = (
-                Problem(p.kind, p.message, span(p.span), own_block(p.block)) for p in reply.problems
+                Problem(p.kind, p.message, span(p.span), own_block(p.block) or own_block(p.step))
+                for p in reply.problems
             )
             return Verdict(False, tuple(problems))
         holes = []

@@ -26,7 +26,7 @@ PROPOSERS = [
 ]
 
 _RANK = {"open": 0, "partial": 1, "conditional": 2}
-_SALVAGE_ROUNDS = 3
+_SALVAGE_ROUNDS = 4
 
 
 @dataclass
@@ -140,7 +140,7 @@ def accepted(verdict: Verdict, script: str, method: str, library: bool) -> Outco
 
 
 def _salvage(script: str, problems: Sequence[Problem]) -> str | None:
-    """The script with `sorry` for each `by` block that failed, if that changes anything."""
+    """The script with `sorry` for each block that failed, if that changes anything."""
     blocks = {p.block for p in problems if p.block and script[slice(*p.block)] != "sorry"}
     outermost = [
         block
