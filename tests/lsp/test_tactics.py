@@ -36,7 +36,7 @@ async def test_each_suggestion_applies_and_then_needs_no_wilf(
     ]:
         client.feature(method)(lambda params: None)
     environment = await pool.environment(project) | wilf_on_path
-    await client.start_io((await pool.toolchain(project)).lean, "--server", env=environment)
+    await client.start_io(str((await pool.toolchain(project)).lean), "--server", env=environment)
     try:
         await client.initialize_async(types.InitializeParams(types.ClientCapabilities()))
         client.initialized(types.InitializedParams())
@@ -68,7 +68,7 @@ async def test_a_build_prints_the_plan_the_counterexample_or_the_reason(wilf_on_
     text += "example (p : Prop) : p ∨ ¬p := by sorry\n#print axioms row_sum\n"
     output = await fresh_lean(text.replace("sorry", "wz_prove"), **wilf_on_path)
     plan, counterexample, *_, reason = output.split(" error: ")
-    assert all(word in plan for word in ["Try this", "Recurrence", "Certificate", "✓"])
+    assert all(word in plan for word in ["Try this", "Recurrence", "Certificate", "✓ recurrence.summand"])
     assert all(row in counterexample for row in ["At: n = 0", "Left side: 1", "for: 1 ≤ n"])
     assert "No proof found" in reason
     assert "sorryAx" not in output

@@ -47,11 +47,23 @@ def serveCall (store : Check.Store) (call : Json) : CoreM Json := do
   finally
     cancel.set
 
-/-- The outermost named `have` steps of a script. -/
+/-- The name of a `case` or `have` step. -/
+def stepName? (stx : Syntax) : Option String := do
+  let name ←
+    if stx.isOfKind ``Parser.Tactic.case then stx[1].find? (·.isIdent)
+    else if stx.isOfKind ``Parser.Term.letIdDecl then stx[0].find? (·.isIdent)
+    else none
+  guard !name.getId.isAnonymous
+  return name.getId.toString
+
+/-- The innermost named steps of a script, each with the names of those around it. -/
 partial def obligations (stx : Syntax) : Array Obligation :=
-  if stx.isOfKind ``Parser.Term.letIdDecl && stx[0][0].isIdent then
-    #[{ name := stx[0][0].getId.toString, closed := (Check.findSites stx).isEmpty }]
-  else stx.getArgs.flatMap obligations
+  let inner := stx.getArgs.flatMap obligations
+  match stepName? stx with
+  | none => inner
+  | some name =>
+    if inner.isEmpty then #[{ name, closed := (Check.findSites stx).isEmpty }]
+    else inner.map fun step => { step with name := s!"{name}.{step.name}" }
 
 def askEngine (methods : String) (place : Place) : TacticM Answer := do
   let store ← Check.Store.new
@@ -85,7 +97,7 @@ def suggest (methods : String) : TacticM Unit := withMainContext do
   let footer ← if panel.rows.isEmpty then pure .nil else pure m!"\n{← panel.toMessage}"
   Meta.Tactic.TryThis.addSuggestion ref (origSpan? := Syntax.ofRange ⟨⟨start⟩, range.stop⟩)
     (footer := footer)
-    { suggestion := text, messageData? := script
+    { suggestion := text, messageData? := if script.contains '\n' then indentD script else script
       toCodeActionTitle? := some fun _ => s!"Try this: {(script.splitOn "\n").head!}" }
 
 /--
