@@ -14,9 +14,8 @@ PLACES = f"""import Wilf
 example (n : Nat) : {IDENTITY} := by wz_prove
 
   example (n : Nat) : {IDENTITY} ∧ n < n + 1 := by
-    constructor
-    /- 𝓝 -/ wz_prove
-    wilf?
+    refine ⟨?_, by /- 𝓝 -/ wilf?⟩
+    wz_prove
 
 example : ∀ n : Nat, {IDENTITY} := by
   intro n <;> wz_prove
