@@ -9,6 +9,7 @@ from typing import Any
 from wilf.audit.auditor import Auditor
 from wilf.audit.report import Report
 from wilf.audit.tasks import Task, batch_tasks
+from wilf.audit.with_model import ModelAuditor
 from wilf.errors import WilfError
 from wilf.lean.files import read_text
 from wilf.lean.pool import Pool, Source
@@ -24,12 +25,14 @@ def audit(
     *,
     proof: Text | None = None,
     project: Text | None = None,
+    model: bool = False,
     **settings: Any,
 ) -> Any:
     """Tells whether `candidate` says the same as `reference`, or judges a `proof`, as a `Report`.
 
     A string is Lean text unless it is one line that ends in `.lean` or `.jsonl`. One JSONL file
-    gives a list of reports, from one Lean process. Other keywords are settings.
+    gives a list of reports, from one Lean process. With `model`, a model is asked about pairs
+    that stay unknown. Other keywords are settings.
 
     >>> wilf.audit("theorem a (n : Nat) : n < n + 1 := sorry",
     ...            "theorem b : ∀ k : Nat, 1 + k > k := sorry").verdict
@@ -56,7 +59,8 @@ def audit(
 
     async def run() -> list[Report]:
         async with Pool(load_settings(chosen.root, **settings)) as pool:
-            return [await task.run(Auditor(pool)) for task in tasks]
+            auditor = ModelAuditor(pool, pool.settings) if model else Auditor(pool)
+            return [await task.run(auditor) for task in tasks]
 
     try:
         asyncio.get_running_loop()

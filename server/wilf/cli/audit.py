@@ -10,6 +10,7 @@ from wilf.cli.options import jobs_option, json_option, output_option, project_op
 @click.command("audit")
 @click.argument("paths", nargs=-1, required=True, type=click.Path(dir_okay=False, path_type=Path))
 @click.option("--proof", is_flag=True, help="Judge a proof instead of comparing two statements.")
+@click.option("--model", is_flag=True, help="Ask a model about pairs that stay unknown.")
 @project_option
 @json_option
 @click.option("--timeout", type=float, help="Seconds for each pair. Default: 5.")
@@ -19,6 +20,7 @@ from wilf.cli.options import jobs_option, json_option, output_option, project_op
 def command(
     paths: tuple[Path, ...],
     proof: bool,
+    model: bool,
     project: Path | None,
     as_json: bool,
     timeout: float | None,
@@ -53,5 +55,5 @@ def command(
     else:
         tasks = [file_task(paths, chosen)]
     settings = load_settings(chosen.root, audit_timeout=timeout)
-    status = asyncio.run(run(tasks, chosen, settings, jobs, output, ray, as_json))
+    status = asyncio.run(run(tasks, chosen, settings, jobs, output, ray, as_json, model))
     raise click.exceptions.Exit(status)

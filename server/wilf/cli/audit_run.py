@@ -12,6 +12,7 @@ import click
 from wilf.audit.auditor import Auditor
 from wilf.audit.report import Report
 from wilf.audit.tasks import Score, Task
+from wilf.audit.with_model import ModelAuditor, require_model
 from wilf.batch import Keys, ResultFile, as_finished, default_jobs
 from wilf.cluster import Cluster
 from wilf.errors import WilfError
@@ -36,7 +37,10 @@ async def run(
     output: Path | None,
     ray: str | None,
     as_json: bool,
+    model: bool = False,
 ) -> int:
+    if model:
+        require_model(settings)
     done: list[tuple[Task, Report]] = []
     stdout = sys.stdout  # which an open cluster redirects
     async with AsyncExitStack() as stack:
@@ -44,7 +48,9 @@ async def run(
         keys = Keys()
         waiting = []
         for task in tasks:
-            key = keys(task.id, [source.text for source in task.sources], task.flaw)
+            key = keys(
+                task.id, [source.text for source in task.sources], task.flaw, *["model"] * model
+            )
             if earlier := kept.earlier.get(key):
                 done.append((task, Report.model_validate(earlier[0])))
             else:
@@ -59,9 +65,9 @@ async def run(
         async def work(item: tuple[str, Task]) -> Report:
             task = item[1]
             if not cluster:
-                return await _run_in(pool, task)
+                return await _run_in(pool, task, model)
             try:
-                return await cluster.run(_run_in, settings, task)
+                return await cluster.run(_run_in, settings, task, model)
             except WilfError as error:
                 return Report(id=task.id, verdict="error", reason=str(error))
 
@@ -74,8 +80,8 @@ async def run(
     return int(not all(report.accepted for _, report in done))
 
 
-async def _run_in(pool: Pool, task: Task) -> Report:
-    return await task.run(Auditor(pool))
+async def _run_in(pool: Pool, task: Task, model: bool) -> Report:
+    return await task.run(ModelAuditor(pool, pool.settings) if model else Auditor(pool))
 
 
 def _note(message: str) -> None:

@@ -11,7 +11,7 @@ from wilf.lsp import wording
 from wilf.lsp.job import Action, Job, Place
 
 if TYPE_CHECKING:
-    from wilf.audit.auditor import Auditor, Declaration
+    from wilf.audit.auditor import Auditor, Declaration, Side
     from wilf.audit.report import Report
 
 _CHOICES_AT_ONCE = 4
@@ -58,6 +58,18 @@ async def _choose(job: Job, candidate: str, names: list[str]) -> str | None:
         names = names[_CHOICES_AT_ONCE:] + names[:_CHOICES_AT_ONCE]
 
 
+async def _compare(job: Job, auditor: "Auditor", reference: "Side", candidate: "Side") -> "Report":
+    from wilf.audit.with_model import ModelAuditor
+
+    report = await auditor.compare(reference, candidate)
+    settings = job.editor.settings_for(job.document)
+    possible = report.verdict == "unknown" and settings.llm.endpoint("prover")
+    if possible and await job.editor.ask("The search cannot tell.", "Ask the model"):
+        job.report("Asking the model")
+        return await ModelAuditor(job.editor.pool, settings).consult(reference, candidate, report)
+    return report
+
+
 def _tell(job: Job, report: "Report", candidate: str, reference: str) -> None:
     headline = _HEADLINES[report.verdict].format(candidate=f"`{candidate}`", reference=reference)
     lines = [headline, *([] if report.accepted else [report.reason]), *report.steps]
@@ -74,7 +86,7 @@ async def _against_declaration(job: Job) -> None:
     if name := await _choose(job, here.name, [other.name for other in others]):
         job.report(f"Comparing with {name}")
         sides = Side(source, name, own=True), Side(source, here.name, own=True)
-        _tell(job, await auditor.compare(*sides), here.name, f"`{name}`")
+        _tell(job, await _compare(job, auditor, *sides), here.name, f"`{name}`")
 
 
 async def _against_commit(job: Job) -> None:
@@ -87,7 +99,7 @@ async def _against_commit(job: Job) -> None:
     committed = replace(source, text=await committed_text(source.path))
     job.report("Comparing with the last commit")
     sides = Side(committed, here.name, own=True), Side(source, here.name, own=True)
-    _tell(job, await auditor.compare(*sides), here.name, "its last committed version")
+    _tell(job, await _compare(job, auditor, *sides), here.name, "its last committed version")
 
 
 def _title(place: Place, reference: str) -> str | None:
