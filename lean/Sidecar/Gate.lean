@@ -47,6 +47,8 @@ private def judge (range : Syntax.Range) (trees : List InfoTree) (before : Envir
   let mut opened : List MVarId := []
   let mut closedAny := false
   for (ctx, step) in ← steps.get do
+    if debug.skipKernelTC.get ctx.options then
+      return .refusal "trust" "The file switches the kernel off with `debug.skipKernelTC`"
     for goal in step.goalsBefore.filter (!step.goalsAfter.contains ·) do
       unless opened.contains goal do
         closedAny := true
@@ -83,6 +85,8 @@ private def admit (params : GateParams) (cursor : Cursor) (old new : Parser.Inpu
     unless oldParser.pos.byteIdx + range.stop.byteIdx == parser.pos.byteIdx + params.stop &&
         outside ⟨range.start, ⟨params.stop⟩⟩ oldStx == outside range stx do
       return .error { kind := "syntax", message := "The proof does not stay within the hole" }
+    if (stx.find? (·.isOfKind ``Lean.guardMsgsCmd)).isSome then
+      return .error { kind := "trust", message := "`#guard_msgs` would hide what Lean says of it" }
     let pieces := inside range stx
     let isBody (piece : Syntax) := if params.isTerm
       then piece.isOfKind ``Parser.Term.byTactic || piece.isOfKind ``Parser.Term.paren

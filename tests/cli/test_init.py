@@ -17,7 +17,7 @@ LAKEFILES = {
 }
 IDENTITY = (
     "def total : Nat → Nat\n  | 0 => 0\n  | n + 1 => total n + n\n\n"
-    "theorem t (n : Nat) : n < n + 1 := by\n  sorry\n"
+    "theorem t (n : Nat) : 2 * total n + n = n ^ 2 := by\n  sorry\n"
 )
 
 

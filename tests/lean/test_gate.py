@@ -66,14 +66,14 @@ async def test_the_canary_is_alive(coal_mine):
         ("omega\nwhere x := 1", "syntax"),
         ("omega)\ntheorem u : True := (trivial", "syntax"),
         ("omega /-", "syntax"),
-        ("skip", "statement"),
+        ("rfl", "error"),
     ],
 )
 async def test_each_refusal_names_its_kind(pool, script, kind):
     text = "theorem t (n : Nat) : n < n + 1 := by\n  have : 1 = 2 := sorry\n  sorry\n/- end -/\n"
     verdict = await gate(pool, text, script, 1)
     assert not verdict.accepted and not verdict.edits
-    assert verdict.problems[0].kind in (kind, "error" if kind == "statement" else kind)
+    assert verdict.problems[0].kind == kind
 
 
 @pytest.mark.parametrize(
@@ -114,6 +114,11 @@ async def test_a_goal_left_for_a_later_sorry_is_not_proved(pool):
 async def test_a_proof_cannot_change_the_statement(pool):
     text = "variable (no : False)\nexample : 1 = 2 := by sorry\n"
     assert (await gate(pool, text, "exact no.elim")).problems[0].kind == "statement"
+
+
+@pytest.mark.parametrize("before", ["#guard_msgs (drop all)", "set_option debug.skipKernelTC true"])
+async def test_silence_is_no_pass(pool, before):
+    assert (await gate(pool, f"{before} in\n{TRUE}", "omega")).problems[0].kind == "trust"
 
 
 async def test_a_proof_cannot_use_itself(pool):

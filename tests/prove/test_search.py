@@ -42,6 +42,22 @@ async def test_only_what_resists_is_left_as_sorry(pool):
     assert "sorry" in await fresh_lean(pool, apply_edits(HARD, outcome.edits))
 
 
+async def test_bullets_and_cases_are_salvaged_too(pool):
+    outcome = await settle(pool, PAIR, "constructor\n· rfl\ncase right =>\n  skip")
+    assert outcome.script == "constructor\n· omega\ncase right =>\n  omega"
+
+
+async def test_a_plan_with_a_wrong_certificate_keeps_its_other_steps(pool, prover):
+    text = "import Wilf\nexample (n : Nat) : Wilf.sum (Wilf.choose n) (n + 1) = 2 ^ n := by sorry"
+    plan = (await prover.prove(await hole_in(pool, text), ("wz",))).script
+    head, _, certificate = plan.rpartition(" using")
+    with FileGoal(pool, await hole_in(pool, text)) as goal:
+        search = Search(pool.settings, Budget(pool.settings.timeout))
+        outcome = await search.settle(goal, f"{head} using 2 *{certificate}", "wz", methods=())
+    assert outcome.status == "partial" and "case summand => sorry" in outcome.script
+    assert "case initial => wz_terms" in outcome.script
+
+
 async def test_a_wrong_outline_is_open_with_leans_error(pool):
     outcome = await settle(pool, PAIR, "skip\nexact h")
     assert (outcome.status, outcome.edits) == ("open", ())

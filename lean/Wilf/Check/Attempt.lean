@@ -43,7 +43,7 @@ def errorsOf (log : MessageLog) (fileMap : FileMap) (quiet := false) : IO (Array
 def Saved.run (state : Saved) (cancel : IO.CancelToken) (action : TermElabM α)
     (fileMap : FileMap := default) : IO α := do
   let { ctx, goal } := state
-  let options := Elab.async.set ctx.options false
+  let options := debug.skipKernelTC.set (Elab.async.set ctx.options false) false
   let declName := ctx.parentDecl?.getD `_wilf
   let inGoal : TermElabM α := goal.withContext do
     let types := (← getLCtx).foldl (·.push ·.type) #[← goal.getType]

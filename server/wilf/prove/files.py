@@ -5,14 +5,13 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from wilf.errors import WilfError
-from wilf.lean.dependency import library_state
 from wilf.lean.files import read_text, replace_text
 from wilf.lean.holes import describe, find_holes
 from wilf.lean.pool import Source
 from wilf.lean.project import Project
 from wilf.lean.text import apply_edits, line_and_column
 from wilf.prove.outcome import CHEAP, OnProgress, Outcome
-from wilf.prove.prover import Prover
+from wilf.prove.prover import Prover, breaks_build
 from wilf.prove.result import Result
 
 # A file without any of these has no hole, and its imports need not be loaded.
@@ -63,12 +62,13 @@ async def prove_file(
 
     wanted = [pair for pair in outcomes if pair[1].closed or (partial and pair[1].edits)]
     change = Change(path, text, text)
-    if library_state(project) == "missing" and (held := sum(o.library for _, o in wanted)):
-        offer = "Run `wilf init` to add it, then try again."
+    if held := sum(breaks_build(*pair) for pair in wanted):
+        where = "" if project.root else "Move the file into a Lake project. "
+        offer = f"{where}Run `wilf init` to add it, then try again."
         refusal = f"{path}: the project lacks Wilf's library, used by {held} of the proofs. {offer}"
         change = replace(change, refusal=refusal)
         if write:
-            wanted = [pair for pair in wanted if not pair[1].library]
+            wanted = [pair for pair in wanted if not breaks_build(*pair)]
     try:
         change = replace(change, new=apply_edits(text, await prover.combine(source, wanted)))
         if write and change.new != text:

@@ -10,7 +10,9 @@ from functools import partial
 from typing import Any, TypeVar
 
 from wilf import wz
+from wilf.errors import WilfError
 from wilf.lean.goal import Goal
+from wilf.lean.worker import LeanCrashed
 from wilf.prove.budget import Budget
 from wilf.prove.outcome import Outcome
 from wilf.prove.search import Search
@@ -35,7 +37,8 @@ async def refute(goal: Goal, search: Search) -> Outcome | None:
             continue
         search.report("refute", "Checking the counterexample")
         with search.budget.paused():
-            seconds = search.settings.check_timeout
+            # A guess without exact values is part of the search, and gets only a search's time.
+            seconds = search.settings.check_timeout if found.lhs else search.remaining() / 2
             verdict = await goal.refute(found.script, seconds, state=state, library=True)
         if verdict.proved and not verdict.depends_on:
             return Outcome(
@@ -82,7 +85,12 @@ async def propose(goal: Goal, search: Search) -> Outcome | None:
 
 async def _reified(goal: Goal, search: Search) -> list[Any]:
     if "reified" not in search.notes:
-        search.notes["reified"] = await goal.reify()
+        try:
+            search.notes["reified"] = await goal.reify()
+        except LeanCrashed:
+            raise
+        except WilfError:  # such as a goal too deep to read; the tactics may still close it
+            search.notes["reified"] = []
     return list(search.notes["reified"])
 
 

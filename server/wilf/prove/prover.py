@@ -36,6 +36,13 @@ class Mended:
     outcome: Outcome
 
 
+def breaks_build(hole: Hole, outcome: Outcome) -> bool:
+    """The edits add `import Wilf` where the user's own build would not find it."""
+    project = hole.source.project
+    adds_import = any(edit.span.end <= hole.command.start for edit in outcome.edits)
+    return adds_import and (project.root is None or library_state(project) == "missing")
+
+
 class Prover:
     def __init__(self, pool: Pool):
         self.pool = pool
@@ -114,9 +121,10 @@ class Prover:
                 again = await self.recheck(await self.moved(hole, proved), outcome)
                 if again.closed:
                     outcome = replace(outcome, status=again.status, depends_on=again.depends_on)
-            if outcome.closed and not (
-                outcome.library and library_state(source.project) == "missing"
-            ):
+            if breaks_build(hole, outcome):
+                plain = await self.prove(hole, [*{"tactics"} & {*methods}], progress, settings)
+                outcome = plain if plain.status == "proved" else outcome
+            if outcome.closed and not breaks_build(hole, outcome):
                 proved += outcome.edits
             yield hole, outcome
 
