@@ -34,17 +34,19 @@ def tokens (env : Environment) (code : String) : Array Token := Id.run do
     parser.run input { env, options := {} } (getTokenTable env) ((mkParserState code).setPos pos)
   let mut result := #[]
   let mut start := (run whitespace 0).pos
-  let mut line := 0
+  let advance (column : Nat) (text : String) :=
+    text.foldl (fun column c => if c == '\n' then 0 else column + 1) column
+  let mut (last, column) : String.Pos.Raw × Nat := (0, 0)
   while !input.atEnd start do
     let state := run (tokenFn []) start
     let read := if state.hasError then none else state.stxStack.back.getTailPos?
     let mut stop := read.getD (start.next code)
     if slice code start stop ∈ ["/--", "/-!"] then
       stop := (run (finishCommentBlock (pushMissingOnError := false) 1) stop).pos
-    let here := input.fileMap.toPosition start
-    result := result.push
-      { text := slice code start stop, start, stop, column := here.column, first := here.line > line }
-    line := (input.fileMap.toPosition stop).line
+    let (gap, text) := (slice code last start, slice code start stop)
+    column := advance column gap
+    result := result.push { text, start, stop, column, first := result.isEmpty || gap.contains '\n' }
+    (last, column) := (stop, advance column text)
     start := (run whitespace stop).pos
   return result
 

@@ -14,7 +14,7 @@ from wilf.lsp.job import Action, Job, Place
 # line follows it. This picks the place; Lean then decides whether a theorem can stand there.
 _COMMENT = re.compile(
     r"^\ufeff?(?P<lines>--[^\r\n]*(?:\r?\n--[^\r\n]*)*)"
-    r"|^\ufeff?/-(?P<kind>[-!]?)(?P<block>.*?)-/[ \t]*(?=\r?$)",
+    r"|^\ufeff?/-(?P<kind>[-!]?)(?P<block>(?:(?!-/).)*)-/[ \t]*(?=\r?$)",
     re.MULTILINE | re.DOTALL,
 )
 _BLANK_LINE = re.compile(r"\s*\Z|\r?\n[ \t]*\r?\n")

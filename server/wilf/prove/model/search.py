@@ -16,7 +16,7 @@ from wilf.llm.client import EndpointError, Message, Models, NoReply, OutOfTokens
 from wilf.llm.prompts import Task
 from wilf.llm.reading import Unreadable, read_proof, statement_of
 from wilf.llm.retrieval import Retriever, read_queries
-from wilf.prove.model.checking import MAX_HOLES, Checker
+from wilf.prove.model.checking import MAX_HOLES, Checker, Try
 from wilf.prove.model.tree import Node, Sketch
 from wilf.prove.outcome import Outcome, Progress
 from wilf.prove.search import Search, accepted
@@ -60,7 +60,7 @@ class _Run:
         self.checker = Checker(search, self.report)
         self.retriever = Retriever(search.settings.cache_dir, lambda text: self.report(root, text))
         self.fault: str | None = None
-        """Why the last request that failed did."""
+        """The last failure of a server or of Lean that the search went on from."""
         self.hopeless: set[tuple[str, int]] = set()
         """Goals, each with its depth, on which the whole search has failed."""
 
@@ -72,15 +72,17 @@ class _Run:
             self.search.progress(Progress(METHOD, message, self.search.depth + len(node.path)))
 
     async def start(self, earlier: Outcome) -> None:
-        root = self.root
+        root, sketch = self.root, None
         if earlier.status == "partial" and (script := earlier.script):
             seconds = self.search.settings.check_timeout
             verdict = await root.goal.attempt(script, seconds, library=earlier.library)
             if sketch := await self.checker.sketch(root, script, verdict, earlier.library):
                 root.sketches.append(sketch)
-                await self.complete(root, sketch, ())
-        if not root.proof:
+                await self.try_holes(root, sketch, ())
+        if not root.proof:  # what was left open may be no easier than the goal
             await self.directly(root, ())
+        if sketch:
+            await self.decompose_holes(root, sketch)
         if not root.proof:
             await self.decompose(root)
 
@@ -97,7 +99,7 @@ class _Run:
                 self.report(node, f"correction {round_}" if round_ else "asking for a proof")
                 if (reply := await self.ask("prover", openings, turns)) is None:
                     return
-                tried = await self.checker.take(node, reply, task.name)
+                tried = await self.take(node, reply, task.name)
                 if sketch := tried.sketch:
                     await self.checker.fill_cheaply(sketch)
                     if len(sketch.open) < len(sketch.holes):
@@ -123,7 +125,9 @@ class _Run:
                 if sketch and not node.proof:
                     node.sketches.append(sketch)
                     await self.checker.fill_cheaply(sketch)
-                    await self.complete(node, sketch, task.lemmas)
+                    # Breadth first: every hole gets its direct tries before any is decomposed.
+                    await self.try_holes(node, sketch, task.lemmas)
+                    await self.decompose_holes(node, sketch)
                 if node.proof:
                     return
                 if sketch:
@@ -142,22 +146,27 @@ class _Run:
             self.report(node, f"correcting a sketch, round {round_}" if round_ else "sketching")
             if (reply := await self.ask("sketcher", openings, turns)) is None:
                 break
-            tried = await self.checker.take(node, reply, task.name)
+            tried = await self.take(node, reply, task.name)
             salvaged = tried.sketch or salvaged
             if node.proof or (tried.sketch and not tried.problems):
                 break
             turns = prompts.correction(tried.script, tried.problems or _unfinished(None))
         return salvaged
 
-    async def complete(self, node: Node, sketch: Sketch, lemmas: tuple[str, ...]) -> None:
-        """Breadth first: every hole gets its direct tries before any is decomposed."""
+    def worth_going_on(self, node: Node, sketch: Sketch) -> bool:
         lost = any((hole.goal.pretty, len(hole.path)) in self.hopeless for hole in sketch.open)
-        if sketch.flaw or lost:
-            return
-        await _together(self.directly(hole, lemmas) for hole in sketch.open)
-        unproved = [hole for hole in sketch.open if not await self.checker.reuse(hole)]
-        await _together(map(self.decompose, unproved))
-        await self.reconstruct(node, sketch)
+        return not (node.proof or sketch.flaw or lost)
+
+    async def try_holes(self, node: Node, sketch: Sketch, lemmas: tuple[str, ...]) -> None:
+        if self.worth_going_on(node, sketch):
+            await _together(self.directly(hole, lemmas) for hole in sketch.open)
+            await self.reconstruct(node, sketch)
+
+    async def decompose_holes(self, node: Node, sketch: Sketch) -> None:
+        if sketch.open and self.worth_going_on(node, sketch):
+            unproved = [hole for hole in sketch.open if not await self.checker.reuse(hole)]
+            await _together(map(self.decompose, unproved))
+            await self.reconstruct(node, sketch)
 
     async def reconstruct(self, node: Node, sketch: Sketch) -> None:
         if sketch.open or node.proof:
@@ -192,6 +201,14 @@ class _Run:
         if goal.pretty.count("⊢") > 1:
             theorem = f"{prompts.comment(_SEVERAL + goal.pretty)}\n{theorem}"
         return Task(goal.preamble, name, theorem, lemmas)
+
+    async def take(self, node: Node, reply: str, name: str) -> Try:
+        """A reply that brings Lean down costs that try, and not the whole search."""
+        try:
+            return await self.checker.take(node, reply, name)
+        except WilfError as error:
+            self.fault = str(error)
+            return Try("", (Problem("error", "Lean crashed or ran out of time on this proof."),))
 
     async def ask(
         self, role: Role, openings: list[list[Message]], turns: list[Message]

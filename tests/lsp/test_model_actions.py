@@ -16,7 +16,7 @@ REPLIES = {
 async def editor(folder):
     async with scripted(lambda request: REPLIES[request.role]) as server:
         llm = {"base_url": server.url, **{role: {"model": role} for role in REPLIES}}
-        async with serving(folder, llm=llm, timeout=2) as editor:
+        async with serving(folder, llm=llm, timeout=2, audit_timeout=60) as editor:
             yield editor
 
 
@@ -42,6 +42,7 @@ async def test_a_comment_becomes_a_theorem_and_then_a_proof(editor):
         ("/- A claim. -/\ndef a := 1", True),
         ("/-- A claim. -/\n\n", True),
         ("/-- A claim. -/\ndef a := 1", False),
+        ("/- A note. -/ def claim := 1 /- Another. -/", False),
         ("def a := 1 -- A claim.", False),
     ],
 )
@@ -58,3 +59,12 @@ async def test_it_takes_nothing_from_the_next_declaration(editor):
     await file.act("formalize", at="claim")
     assert file.text == text
     assert editor.messages
+
+
+async def test_an_audit_offers_the_model_when_it_cannot_tell(editor):
+    editor.reset()
+    editor.accepts_offers = True
+    text = "theorem r (n : Nat) : n < 2 ^ n := sorry\ntheorem c (n : Nat) : n ≤ n * n := sorry\n"
+    await editor.open(text).act("audit equivalence: compare with another", at="theorem c")
+    assert "cannot tell" in editor.questions[-1]
+    assert "No proof by the model passed" in editor.messages[-1]
