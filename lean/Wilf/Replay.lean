@@ -13,7 +13,7 @@ They check a Wilf–Zeilberger argument and search for nothing, so a proof repla
 alone. In the order of a proof:
 
 1. `wz_setup` (`Replay.Setup`) restates the goal over the integers and one field.
-2. `wz_induction`, `wz_telescope`, `wz_split` and `wz_cases` (`Replay.Steps`) remove the sums.
+2. `wz_induction`, `wz_telescope`, `wz_split`, `wz_parity` and `wz_cases` (`Replay.Steps`) remove the sums.
 3. `wz_terms` (`Replay.Terms`) closes the equalities of terms that are left.
 
 `wz_counterexample` proves a negation. Users keep these proofs, so the syntax and the goals of each
@@ -37,10 +37,11 @@ private def lemmas : Option (TSyntax ``lemmaList) → TacticM (Array Name)
 
 /-- Restates an equation over `ℕ`, `ℤ` or a field of characteristic zero as `left - right = 0` in that
 field (`Rat` for `ℕ` and `ℤ`). Natural number variables become integers, and binomials become
-factorials. The lemmas, if any, give the rules of sequences: `wz_setup [Nat.fib_zero, …]`. -/
+factorials. The lemmas, if any, give the rules of sequences: `wz_setup [Nat.fib_zero, …]`.
+If the statement subtracts or divides nonlinear natural numbers, a goal `exact` says that this is exact. -/
 elab (name := wzSetup) "wz_setup" list:(lemmaList)? : tactic => do
   let lemmas ← lemmas list
-  liftMetaTactic1 (some <$> setup lemmas ·)
+  liftMetaTactic (setup lemmas)
 
 /-- Induction along a recurrence that `S`, the difference of the two sides, satisfies:
 ```
@@ -70,6 +71,12 @@ elab (name := wzTelescope) "wz_telescope " low:wz_formula " ≤ " names:ident,+ 
 `j`. -/
 elab (name := wzSplit) "wz_split " k:ident " at " point:wz_formula " with " j:ident : tactic =>
   liftMetaTactic1 fun g => do some <$> splitSums g k.getId j.getId (← elabIndex point)
+
+/-- `wz_parity n` gives the goals `even` and `odd`, with `2 * n` and `2 * n + 1` in place of `n`.
+`wz_parity k with j` splits the sums with index `k` into their terms at `2 * k` and at `2 * j + 1`. -/
+elab (name := wzParity) "wz_parity " n:ident odd:((" with " ident)?) : tactic => liftMetaTactic fun g => do
+  let some j := odd.raw.getArgs[1]? | byParity g (← elabIndex (← `(wz_formula| $n:ident)))
+  return [← splitSumsByParity g n.getId j.getId]
 
 /-- Splits on a condition. Where `x = value` holds, `x` is replaced. -/
 elab (name := wzCases) "wz_cases " condition:wz_condition : tactic => liftMetaTactic fun g => do

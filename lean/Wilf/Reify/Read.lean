@@ -2,7 +2,7 @@ module
 public meta import Lean.Meta.Eqns
 public meta import Lean.Meta.Offset
 public meta import Lean.Meta.WHNF
-public meta import Wilf.Reify.Term
+public meta import Wilf.Reify.Analytic
 public meta import Wilf.Reify.Vocabulary
 
 /-!
@@ -19,12 +19,16 @@ namespace Wilf.Reify
 open Lean Meta
 
 structure Reader.State where
+  outer : LocalContext
   /-- The goal's context, and every bound variable met so far. -/
   lctx : LocalContext
   variables : Array Variable := #[]
   names : NameSet := {}
   sequences : Array Sequence := #[]
   lemmas : Array Name := #[]
+  debts : Array Debt := #[]
+  /-- Into how many parts each angle is cut, so that all its multiples are whole. -/
+  parts : Std.HashMap Expr Nat := {}
   domains : Std.HashMap Expr Domain := {}
 
 /-- The context is the lemmas that may give rules. -/
@@ -74,6 +78,13 @@ def integersIn (e : Expr) : Reader (Array Variable) :=
   return (← get).variables.filter fun v =>
     (v.domain == .nat || v.domain == .int) && e.containsFVar v.source.fvarId!
 
+/-- A proof of `fact` that `tactics` will give. -/
+def owe (fact : Expr) (tactics : String) : Reader Expr := inScope do
+  let bound := (← integersIn fact).map (·.source)
+  let proof ← mkFreshExprMVarAt (← get).outer (← getLocalInstances) (← mkForallFVars bound fact) .syntheticOpaque
+  modify fun s => { s with debts := s.debts.push ⟨proof.mvarId!, tactics⟩ }
+  return mkAppN proof bound
+
 def sequence? (fn : Expr) : Reader (Option Sequence) :=
   return (← get).sequences.find? (·.fn == fn)
 
@@ -103,9 +114,8 @@ def lemmasAbout (head : Name) : Reader (Array Name) := do
   (← MonadReader.read).filterM fun name =>
     return (ruleSides? head (← getConstInfo name).type.getForallBody).isSome
 
-/-- `lemma`, with the arguments of `e` at the positions that are `fixed`. -/
-def instantiate? (lemma : Name) (e : Expr) (fixed : Nat → Bool) : MetaM (Option (Expr × Array Expr)) := do
-  let proof ← mkConstWithFreshMVarLevels lemma
+/-- The lemma `proof`, with the arguments of `e` at the positions that are `fixed`. -/
+def instantiate? (proof e : Expr) (fixed : Nat → Bool) : MetaM (Option (Expr × Array Expr)) := do
   let (holes, infos, type) ← forallMetaTelescope (← inferType proof)
   let some (_, application, _) := ruleSides? e.getAppFn.constName! type | return none
   unless application.getAppNumArgs == e.getAppNumArgs do return none
@@ -142,6 +152,12 @@ partial def term (fuel : Nat) (e : Expr) : Reader Term := withIncRecDepth <| inS
   | OfNat.ofNat _ n _ => match n.rawNatLit? <|> n.nat? with
     | some n => node (.num n) #[]
     | none => unknown
+  | OfScientific.ofScientific type _ mantissa negative exponent =>
+    let (some m, some n) := (mantissa.rawNatLit? <|> mantissa.nat?, exponent.rawNatLit? <|> exponent.nat?) | unknown
+    if domain != .field || n > 100 then return ← unknown
+    let value ← if negative.isConstOf ``true then mkAppM ``HDiv.hDiv #[← mkNumeral type m, ← mkNumeral type (10 ^ n)]
+      else mkNumeral type (m * 10 ^ n)
+    node (.rewrite (← owe (← mkEq e value) "grind only")) #[value]
   | Nat.zero => node (.num 0) #[]
   | Nat.succ a => node .add #[a, mkNatLit 1]
   | Nat.pred a => node .monus #[a, mkNatLit 1]
@@ -151,7 +167,10 @@ partial def term (fuel : Nat) (e : Expr) : Reader Term := withIncRecDepth <| inS
   | HDiv.hDiv s t _ _ a b => uniform s t (if domain == .field then .div else .quot) a b
   | HMod.hMod s t _ _ a b => if domain == .field then unknown else uniform s t .mod a b
   | HPow.hPow _ t _ _ a b =>
-    if [.nat, .int].contains (← domainOf t) then node .pow #[a, b] else application fuel e domain
+    if [.nat, .int].contains (← domainOf t) then return ← node .pow #[a, b]
+    let some z := integer? (← term fuel b) | application fuel e domain
+    let power ← mkAppM ``HPow.hPow #[a, z]
+    node (.rewrite (← owe (← mkEq e power) samePower)) #[power]
   | Neg.neg _ _ a => node .neg #[a]
   | Inv.inv _ _ a => node .inv #[a]
   | Max.max _ _ a b => node .max #[a, b]
@@ -181,10 +200,16 @@ partial def term (fuel : Nat) (e : Expr) : Reader Term := withIncRecDepth <| inS
 
 /-- An application that is not arithmetic. -/
 partial def application (fuel : Nat) (e : Expr) (domain : Domain) : Reader Term := do
-  let .const head _ := e.getAppFn | ofSequence fuel e domain #[]
+  let .const head _ := e.getAppFn | ofSequence fuel e domain (pure #[])
+  if isWave head then if let some t ← wave? fuel head e then return t
   let lemmas ← lemmasAbout head
+  let proofs (names : Array Name) : MetaM (Array Expr) := names.mapM mkConstWithFreshMVarLevels
+  if head == `Ring.choose && domain == .field then
+    lemmas.forM use
+    let (rule, tactics) ← ringChooseRule e
+    return ← ofSequence fuel e domain (return (← proofs lemmas).push (← owe rule tactics))
   if let #[lemma] := lemmas then
-    if let some (proof, #[]) ← instantiate? lemma e fun _ => true then
+    if let some (proof, #[]) ← instantiate? (← mkConstWithFreshMVarLevels lemma) e fun _ => true then
       let some (_, _, right) := ruleSides? head (← instantiateMVars (← inferType proof)) | unreachable!
       if (right.find? (·.isConstOf head)).isNone then
         use lemma
@@ -192,7 +217,7 @@ partial def application (fuel : Nat) (e : Expr) (domain : Domain) : Reader Term 
         return ← equation fuel head proof fun t => ⟨.rewrite proof, e, domain, #[t]⟩
   unless lemmas.isEmpty do
     lemmas.forM use
-    return ← ofSequence fuel e domain lemmas
+    return ← ofSequence fuel e domain (proofs lemmas)
   if ← isRecursiveDefinition head then
     let args := e.getAppArgs
     if domain == .nat && (← args.allM fun a => return (← domainOf (← inferType a)) == .nat) then
@@ -200,7 +225,7 @@ partial def application (fuel : Nat) (e : Expr) (domain : Domain) : Reader Term 
         return ⟨.factorial, e, domain, ← args.mapM (term fuel)⟩
       if args.size == 2 then if ← isChoose e.getAppFn then
         return ⟨.choose, e, domain, ← args.mapM (term fuel)⟩
-    return ← ofSequence fuel e domain ((← getEqnsFor? head).getD #[])
+    return ← ofSequence fuel e domain (do proofs ((← getEqnsFor? head).getD #[]))
   if fuel > 0 then
     if let some unfolded ← withDefault (unfoldDefinition? e) then
       let saved ← get
@@ -211,10 +236,24 @@ partial def application (fuel : Nat) (e : Expr) (domain : Domain) : Reader Term 
         | _ => pure true
       if understood then return t
       set saved
-  ofSequence fuel e domain #[]
+  ofSequence fuel e domain (pure #[])
 where
   use (lemma : Name) : Reader Unit :=
     modify fun s => if s.lemmas.contains lemma then s else { s with lemmas := s.lemmas.push lemma }
+
+/-- A sine or cosine at a multiple of an angle. At the angle itself it is a constant. -/
+partial def wave? (fuel : Nat) (head : Name) (e : Expr) : Reader (Option Term) := do
+  let argument ← term fuel e.appArg!
+  let some (_, x, _) := angle? argument 1 | return none
+  unless (← integersIn x).isEmpty do return none
+  let some (multiple, _, parts) := angle? argument ((← get).parts.getD x 1) | return none
+  modify fun s => { s with parts := s.parts.insert x parts }
+  let angle ← if parts == 1 then pure x else mkAppM ``HDiv.hDiv #[x, ← mkNumeral (← inferType x) parts]
+  let (fn, rules) ← waveRules head angle
+  let t ← if multiple.nat? == some 1 then ofSequence fuel (.app e.appFn! angle) .field (pure #[])
+    else ofSequence fuel (.app fn multiple) .field (rules.mapM fun (p, tactics) => owe p tactics) (head, e)
+  if t.source == e then return t
+  return some ⟨.rewrite (← owe (← mkEq e t.source) sameArgument), e, .field, #[t]⟩
 
 /-- What `proof` says that the application of `head` is. `plain` wraps a right side that needs no
 division. -/
@@ -225,8 +264,10 @@ partial def equation (fuel : Nat) (head : Name) (proof : Expr) (plain : Term →
     let some c := c | return plain value
     return ⟨.solve proof, left, value.domain, #[value, ← term fuel c]⟩
 
-/-- `e` as a function of its natural number arguments, and of the integer variables in the rest. -/
-partial def ofSequence (fuel : Nat) (e : Expr) (domain : Domain) (lemmas : Array Name) : Reader Term := do
+/-- `e` as a function of its natural number arguments, and of the integer variables in the rest.
+`known` is its name and spelling, where they are not those of `e`. -/
+partial def ofSequence (fuel : Nat) (e : Expr) (domain : Domain) (lemmas : Reader (Array Expr))
+    (known : Option (Name × Expr) := none) : Reader Term := do
   let args := e.getAppArgs
   let isIndex ← args.mapM fun a => return (← domainOf (← inferType a)) == .nat
   let positions := (Array.range args.size).filter (isIndex[·]!)
@@ -241,8 +282,9 @@ partial def ofSequence (fuel : Nat) (e : Expr) (domain : Domain) (lemmas : Array
     | .const name _ => pure name
     | .fvar id => id.getUserName
     | _ => pure `u
-  let name ← sequence hint fn (positions.size + captured.size) e fun _ =>
-    lemmas.filterMapM fun lemma => inScope do
+  let (hint, shown) := known.getD (hint, e)
+  let name ← sequence hint fn (positions.size + captured.size) shown fun _ => do
+    (← lemmas).filterMapM fun lemma => inScope do
       let some (proof, holes) ← instantiate? lemma e (!isIndex[·]!) | return none
       unless ← holes.allM fun hole => return (← domainOf (← inferType hole)) == .nat do return none
       let own ← holes.mapM fun hole => do
@@ -324,8 +366,12 @@ def read (lemmas : Array Name) (claim : Expr) (k : Goal → MetaM α) : MetaM α
       Reader.declare d.userName d.toExpr (← Reader.domainOf (← instantiateMVars d.type))
     let claim ← term claim
     let hypotheses ← proofs.mapM fun (d, _) => return (d.toExpr, ← term d.type)
-    return ⟨variables.reverse, hypotheses, claim, (← get).sequences, (← get).lemmas⟩
-  let (goal, state) ← reader.run lemmas |>.run { lctx := ← getLCtx }
+    return ⟨variables.reverse, hypotheses, claim, (← get).sequences, (← get).lemmas, (← get).debts⟩
+  let run (parts) : MetaM (Goal × Reader.State) := do
+    reader.run lemmas |>.run { outer := ← getLCtx, lctx := ← getLCtx, parts }
+  -- An angle is cut finer as the reading goes on, so a goal with angles is read again.
+  let first ← run {}
+  let (goal, state) ← if first.2.parts.isEmpty then pure first else run first.2.parts
   withLCtx' state.lctx (k goal)
 
 end Wilf.Reify

@@ -66,6 +66,11 @@ structure Sequence where
   rules : Array Rule := #[]
   deriving Inhabited
 
+/-- A fact that `proof`, a metavariable, stands for, with the tactics that prove it. -/
+structure Debt where
+  proof : MVarId
+  tactics : String
+
 structure Goal where
   variables : Array Variable
   hypotheses : Array (Expr × Term)
@@ -73,6 +78,7 @@ structure Goal where
   sequences : Array Sequence
   /-- The lemmas that gave rules, besides defining equations. -/
   lemmas : Array Name
+  debts : Array Debt
 
 partial def Term.variables (t : Term) : Array Variable :=
   if let .var v := t.op then #[v] else t.args.flatMap variables
@@ -86,6 +92,11 @@ partial def Term.isLinear (t : Term) : Bool :=
     | .quot | .mod => (t.args[1]!.op matches .num _)
     | .pow | .choose | .factorial | .sum _ | .app _ | .solve _ | .imp | .iff | .unknown _ => false
     | _ => true
+
+/-- Whether this is a truncated subtraction or floor division that no case analysis could resolve, so
+that it is taken to be exact, and that is left to be proved. -/
+def Term.takenAsExact (t : Term) : Bool :=
+  ((t.op matches .monus) || (t.op matches .quot)) && !t.isLinear && t.source.hasFVar
 
 /-- A stronger equation without the truncated subtractions and floor divisions that make up a whole
 side, and how its proof gives this one: `a = (b - c) / 2` follows from `2 * a + c = b`. -/
@@ -124,7 +135,9 @@ partial def Term.toJson (t : Term) : Json :=
   | .div | .solve _ => node "div"
   | .add => node "add" | .sub => node "sub" | .mul => node "mul" | .neg => node "neg"
   | .inv => node "inv" | .pow => node "pow" | .max => node "max" | .min => node "min"
-  | .monus => node "monus" | .quot => node "quot" | .mod => node "mod" | .toNat => node "toNat"
+  | .monus => node "monus" [("exact", .bool t.takenAsExact)]
+  | .quot => node "quot" [("exact", .bool t.takenAsExact)]
+  | .mod => node "mod" | .toNat => node "toNat"
   | .choose => node "choose" | .factorial => node "factorial" | .ite => node "ite"
   | .eq => node "eq" | .le => node "le" | .lt => node "lt" | .not => node "not"
   | .and => node "and" | .or => node "or" | .imp => node "imp" | .iff => node "iff"

@@ -18,6 +18,7 @@ open Lean Meta
 def knownLemmas : Array Name := #[
   `Nat.fib_zero, `Nat.fib_one, `Nat.fib_add_two,
   `harmonic_zero, `harmonic_succ,
+  `Ring.choose_zero_right,
   `succ_mul_catalan_eq_centralBinom,
   `Nat.descFactorial_eq_factorial_mul_choose, `Nat.ascFactorial_eq_factorial_mul_choose']
 

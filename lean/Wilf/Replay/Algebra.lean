@@ -97,7 +97,16 @@ def byOmega (facts : List Expr) (p : Expr) : MetaM Expr :=
     return mkApp2 (mkConst ``Classical.byContradiction) p
       (lambda `h (mkNot p) h (← instantiateMVars goal))
 
-def byTactic? (p : Expr) (tactic : Syntax) : MetaM (Option Expr) := observing? do
+/-- The part of `h : all`, a chain of conjunctions, that proves `wanted`. -/
+partial def conjunct? (h all wanted : Expr) : Option Expr := do
+  if all == wanted then return h
+  let (a, b) ← all.and?
+  if a == wanted then mkApp3 (mkConst ``And.left) a b h
+  else conjunct? (mkApp3 (mkConst ``And.right) a b h) b wanted
+
+/-- The tactics are text, since they may be Mathlib's. -/
+def byScript? (p : Expr) (tactics : String) : MetaM (Option Expr) := observing? do
+  let tactic ← ofExcept (Parser.runParserCategory (← getEnv) `tactic s!"({tactics})")
   let goal ← mkFreshExprSyntheticOpaqueMVar p
   let (left, _) ← Elab.runTactic goal.mvarId! tactic { errToSorry := false }
   let proof ← instantiateMVars goal

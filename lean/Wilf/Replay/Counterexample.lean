@@ -18,7 +18,7 @@ private def byEvaluation? (p : Expr) : MetaM (Option Expr) := observing? do
 
 private def byTerms? (lemmas : Array Name) (p : Expr) : MetaM (Option Expr) := observing? do
   let goal ← mkFreshExprSyntheticOpaqueMVar p
-  terms (← setup lemmas goal.mvarId!)
+  (← setup lemmas goal.mvarId!).forM terms
   instantiateMVars goal
 
 /-- Proves a proposition without variables. -/
@@ -26,8 +26,7 @@ private def evaluate (lemmas : Array Name) (p : Expr) : MetaM Expr := do
   if let some proof ← byEvaluation? p then return proof
   if let some proof ← byTerms? lemmas p then return proof
   for tactic in ["grind only", "norm_num [Finset.sum_range_succ, Nat.choose]"] do
-    let .ok tactic := Parser.runParserCategory (← getEnv) `tactic tactic | continue
-    if let some proof ← byTactic? p tactic then return proof
+    if let some proof ← byScript? p tactic then return proof
   throwError "wz_counterexample: could not show{indentExpr p}"
 
 def counterexample (lemmas : Array Name) (values : List Term) (goal : MVarId) : TermElabM Unit := do

@@ -70,7 +70,20 @@ private def ofParameters (key : Expanded) : NormM Vanishing := do
   let parameters := vars.filter fun x => x.isFVar && e.containsFVar x.fvarId!
   let constrained := lctx.any fun d => !d.type.isForall && parameters.any (d.type.containsFVar ·.fvarId!)
   if constrained then
-    if let some proof ← byTactic? (K.ne e K.zero) (← `(tactic| grind only)) then
+    -- In an ordered field, `grind` must be told that the cast keeps a lower bound.
+    let case ← currentCase
+    let bounds ← (Array.range case.unknowns.size).filterMapM fun i => do
+      if (e.find? (· == K.cast case.unknowns[i]!)).isNone then return none
+      let some low := (← Case.bounds (.var i)).low | return none
+      let z := case.toExpr ((Linear.var i).shift (-low))
+      let nonneg ← Case.prove (mkIntLE (mkIntLit 0) z)
+      observing? (m := MetaM) do
+        let lemma := ``Grind.OrderedRing.nonneg_intCast_of_nonneg
+        let instances := Array.replicate ((← getConstInfo lemma).type.getForallArity - 3) none
+        mkAppOptM lemma (#[some K.type] ++ instances ++ #[some z, some (← nonneg)])
+    let claim ← mkArrowN (← bounds.mapM (inferType ·)) (K.ne e K.zero)
+    if let some proof ← byScript? claim "grind only" then
+      let proof := mkAppN proof bounds
       known.modify (·.push (e, proof))
       return .nonzero e (pure proof)
   for (c, powers) in key do

@@ -165,7 +165,7 @@ partial def inverse (e a : Expr) : NormM Value := do
     (← Value.atom (K.inv v.expr)).via e (K.inv v.expr) (return K.lemma ``Terms.inv #[a, v.expr, ← v.proof])
   let .poly p := v.form | do
     if let some q ← quotient? v then replace q (← same a q)
-    else if a.isAppOf ``ite then replace v.expr v.proof
+    else if v.expr.isAppOf ``HMul.hMul || a.isAppOf ``ite then replace v.expr v.proof
     else unknown
   let key := expand p
   if (← get).dens.all (·.key != key) then
@@ -280,7 +280,13 @@ partial def sum (e a b f : Expr) : NormM Value := do
   let K ← algebra
   let (some start, some stop) := (← linear? a, ← linear? b) | Value.atom e
   let length := stop - start
+  let peel (last : Linear) : NormM Value := do
+    let last ← canonical last
+    rewrite e (K.add (K.sum a last f) (f.beta #[last])) ``Terms.sum_last #[a, b, last, f]
+      #[← equal b (mkIntAdd last (mkIntLit 1))]
   let ⟨some low, some high⟩ ← Case.bounds length | do
+    if stop.const > (← extreme (← get).bottoms (f, 0, stop.coeffs) stop.const (· < ·) ({ · with bottoms := · })) then
+      return ← peel (stop.shift (-1))
     let (a', b') := (← canonical start, ← canonical stop)
     let (ha, hb) := (← equal a a', ← equal b b')
     (← Value.atom (K.sum a' b' f)).via e (K.sum a' b' f) <|
@@ -289,10 +295,7 @@ partial def sum (e a b f : Expr) : NormM Value := do
   if low < high then Case.split (.sign (length.shift (-low - 1)))
   else if low < 0 then rewrite e (K.neg (K.sum b a f)) ``Terms.sum_swap #[a, b, f]
   else if low == 0 then rewrite e (K.num 0) ``Terms.sum_empty #[a, b, f] #[← equal a b]
-  else
-    let last ← canonical (start.shift (low - 1))
-    rewrite e (K.add (K.sum a last f) (f.beta #[last])) ``Terms.sum_last #[a, b, last, f]
-      #[← equal b (mkIntAdd last (mkIntLit 1))]
+  else peel (start.shift (low - 1))
 
 /-- `e` is a sequence at some integers. -/
 partial def sequence (e : Expr) : NormM Value := do

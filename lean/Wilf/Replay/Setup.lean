@@ -2,6 +2,7 @@ module
 public meta import Wilf.Reify.Read
 public meta import Wilf.Replay.Algebra
 public meta import Lean.Meta.Tactic.Clear
+public meta import Lean.Util.CollectMVars
 public meta import Lean.Meta.Tactic.Rename
 public import Wilf.Theory.Hom
 
@@ -34,6 +35,10 @@ structure Setup.State where
   twins : NameMap Expr := {}
   /-- The sequences met, with the embedding of their values. -/
   sequences : Array (Name × Embedding) := #[]
+  /-- Whether nonlinear truncations are taken to be exact; a closed goal evaluates them instead. -/
+  exactly : Bool
+  /-- That they are exact, each with the stand-in for its proof. -/
+  exact : Array (Expr × Expr) := #[]
 
 abbrev SetupM := ReaderT (Algebra × Goal) (StateRefT Setup.State MetaM)
 
@@ -181,6 +186,16 @@ partial def translate (m : Embedding) (t : Reify.Term) : SetupM (Expr × Expr) :
       if integers.any (t.source.containsFVar ·.source.fvarId!) then
         throwError "wz_setup: cannot restate{indentExpr t.source}"
       return rfl (m.φ.beta #[t.source])
+    if t.takenAsExact && (← get).exactly then
+      let ((x, hx), (y, hy)) := (← translate m t.args[0]!, ← translate m t.args[1]!)
+      let subtracts := t.op matches .monus
+      let fact ← if subtracts then pure (mkNatLE sources[1]! sources[0]!) else mkAppM ``Dvd.dvd sources.reverse
+      let bound := (t.variables.filter fun v => goal.variables.all (·.name != v.name)).map (·.source)
+      let bound := bound.toList.eraseDups.toArray.filter (fact.containsFVar ·.fvarId!)
+      let (proof, general) := (Expr.fvar (← mkFreshFVarId), ← mkForallFVars bound fact)
+      modify fun s => { s with exact := s.exact.push (general, proof) }
+      let lemma := if subtracts then ``Cast.exactSub else if t.domain == .nat then ``Cast.exactNatDiv else ``Cast.exactDiv
+      return ((if subtracts then K.sub else K.div) x y, K.lemma lemma (sources ++ #[x, y, mkAppN proof bound, hx, hy]))
     let (z, hz) ← index t
     return (K.cast z, K.lemma ``Terms.cast #[if t.domain == .nat then mkIntNatCast t.source else t.source, z, hz])
 
@@ -308,8 +323,14 @@ where
 
 end Setup
 
-/-- Turns an equation, or the negation of one, into a goal for the other tactics. -/
-def setup (lemmas : Array Name) (goal : MVarId) : MetaM MVarId := do
+private def pay (debt : Debt) : MetaM Unit := debt.proof.withContext do
+  let fact ← debt.proof.getType
+  let some proof ← byScript? fact debt.tactics | throwError "wz_setup: could not derive{indentExpr fact}"
+  debt.proof.assign proof
+
+/-- Turns an equation, or the negation of one, into a goal for the other tactics. A second goal, `exact`,
+follows if subtractions or divisions were taken to be exact. -/
+def setup (lemmas : Array Name) (goal : MVarId) : MetaM (List MVarId) := do
   let (_, goal) ← goal.intros
   goal.withContext do
   let (lctx, instances) := (← getLCtx, ← getLocalInstances)
@@ -319,18 +340,26 @@ def setup (lemmas : Array Name) (goal : MVarId) : MetaM MVarId := do
     let .eq := claim.op | throwError "wz_setup: the goal is not an equation between numbers"
     let side := claim.args[0]!
     let K ← Algebra.of (← if side.domain == .field then inferType side.source else pure (mkConst ``Rat))
-    let (binders, conclusion, back) ← (Setup.restate claim negated).run (K, read) |>.run' {}
+    let ((binders, conclusion, back), state) ←
+      (Setup.restate claim negated).run (K, read) |>.run { exactly := !negated }
     let type := binders.foldr (init := conclusion) fun b body =>
       .forallE b.name b.type (body.abstract b.twin.toArray) .default
     let next ← mkFreshExprMVarAt lctx instances type .syntheticOpaque (← goal.getTag)
     let (twins, values) := (binders.filterMap fun b => b.twin.map (·, b.value)).unzip
-    goal.assign ((exact (back (mkAppN next (binders.map (·.value))))).replaceFVars twins values)
+    let facts := (state.exact.toList.map (·.1)).eraseDups
+    let side ← mkFreshExprMVarAt lctx instances (mkAndN facts) .syntheticOpaque `exact
+    let proof := (exact (back (mkAppN next (binders.map (·.value))))).replaceFVars twins values
+    let proof := proof.replaceFVars (state.exact.map (·.2)) <|
+      state.exact.map fun (fact, _) => (conjunct? side (mkAndN facts) fact).get!
+    let needed := (proof.collectMVars {}).result
+    (read.debts.filter (needed.contains ·.proof)).forM (pay ·)
+    goal.assign proof
     let (integers, others) := read.variables.partition fun v => v.domain == .nat || v.domain == .int
     let stale := (read.hypotheses.filter fun (_, p) => integers.any (p.source.containsFVar ·.source.fvarId!))
     let mut next ← next.mvarId!.tryClearMany ((integers.map (·.source) ++ stale.map (·.1)).map (·.fvarId!))
     for v in others do
       if v.domain == .field then next ← next.rename v.source.fvarId! v.name
     let names ← binders.toList.mapM fun b => if b.name.isAnonymous then mkFreshUserName `h else pure b.name
-    return (← next.introN binders.size names).2
+    return (← next.introN binders.size names).2 :: if facts.isEmpty then [] else [side.mvarId!]
 
 end Wilf.Replay

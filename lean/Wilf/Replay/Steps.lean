@@ -33,20 +33,28 @@ private def subgoal (tag : Name) (x : Expr) (hypotheses : List Expr) (conclusion
     let (_, next) ← (← goal.mvarId!.tryClearMany stale).intro name
     return (goal, (← next.introN hypotheses.length).2)
 
+/-- For a sum's bounds and summand: its remainder, and the proof of `Splits`. -/
+private abbrev Remainder := Expr → Expr → Expr → Expr × Expr
+
+/-- The parts of a sum below `a` and from `b` on, with the indices `lower` and `upper`. -/
+private def outside (K : Algebra) (a b : Expr) (lower upper : Name) : Remainder := fun low high f =>
+  let named (name : Name) := Expr.lam name Int.mkType f.bindingBody! .default
+  (K.add (K.sum low a (named lower)) (K.sum b high (named upper)), K.lemma ``Telescoping.ofSum #[a, b, low, high, f])
+
 /-- Collects the sums over `names` into one from `a` to `b`: its summand at `k`, what is left, and the
-proof of `Splits`. The parts of each sum below `a` and above `b` get the indices `lower` and `upper`. -/
-private partial def collect (K : Algebra) (names : List Name) (lower upper : Name) (a b k e : Expr) :
+proof of `Splits`. -/
+private partial def collect (K : Algebra) (names : List Name) (rest : Remainder) (a b k e : Expr) :
     MetaM (Expr × Expr × Expr) := do
   let chosen (e : Expr) := e.isAppOfArity ``sumFrom 5 && names.contains e.appArg!.bindingName!
   let free (e : Expr) := (e.find? chosen).isNone
   let lemma (name : Name) (args : Array Expr) := K.lemma name (#[a, b] ++ args)
   let fn := lambda `k Int.mkType k
   let both (name : Name) (op : Expr → Expr → Expr) (x y : Expr) := do
-    let ((f, r, hx), (g, s, hy)) := (← collect K names lower upper a b k x, ← collect K names lower upper a b k y)
+    let ((f, r, hx), (g, s, hy)) := (← collect K names rest a b k x, ← collect K names rest a b k y)
     return (op f g, op r s, lemma name #[x, y, fn f, fn g, r, s, hx, hy])
   let one (name : Name) (c : Array Expr) (op : Expr → Expr) (x : Expr) := do
     unless c.all free do throwError "wz_telescope: the goal is not linear in its sums"
-    let (f, r, hx) ← collect K names lower upper a b k x
+    let (f, r, hx) ← collect K names rest a b k x
     return (op f, op r, lemma name (c ++ #[x, fn f, r, hx]))
   if free e then return (K.num 0, e, lemma ``Telescoping.ofRest #[e])
   match_expr e with
@@ -66,11 +74,9 @@ private partial def collect (K : Algebra) (names : List Name) (lower upper : Nam
           discard <| fromConditions (mkAnd (mkIntLE low high) (mkIntLE high (mkIntAdd low (mkIntLit 16))))
           pure (K.add (K.sum low last f) (f.beta #[last]),
             K.lemma ``Terms.sum_last #[low, high, last, f, ← byOmega [] (mkIntEq high (mkIntAdd last (mkIntLit 1)))])
-      let (g, rest, splits) ← collect K names lower upper a b k next
-      return (g, rest, lemma ``Telescoping.congr #[e, next, fn g, rest, same, splits])
-    let named (name : Name) := Expr.lam name Int.mkType f.bindingBody! .default
-    return (f.beta #[k], K.add (K.sum low a (named lower)) (K.sum b high (named upper)),
-      lemma ``Telescoping.ofSum #[low, high, f])
+      let (g, r, splits) ← collect K names rest a b k next
+      return (g, r, lemma ``Telescoping.congr #[e, next, fn g, r, same, splits])
+    return (f.beta #[k], rest low high f)
   | _ => throwError "wz_telescope: the goal is not linear in its sums"
 
 /-- Goals `summand` and `boundary`. `certificate` is read with the first name in scope. -/
@@ -79,23 +85,49 @@ def telescope (goal : MVarId) (names : List Name) (a b : Expr)
   let lctx ← getLCtx
   let order ← fromConditions (mkIntLE a b)
   withLocalDeclD names.head! Int.mkType fun k => do
-    let (f, rest, splits) ← collect K names `_ `_ a b k e
+    let (f, rest, splits) ← collect K names (outside K a b `_ `_) a b k e
     let g := lambda `k Int.mkType k (← certificate K)
     let (summand, next) ← subgoal `summand k [mkIntLE a k, mkIntLT k b]
-      (K.eq f (K.sub (g.beta #[mkIntAdd k (mkIntLit 1)]) (g.beta #[k]))) #[] lctx
+      (K.eq (K.sub f (K.sub (g.beta #[mkIntAdd k (mkIntLit 1)]) (g.beta #[k]))) (K.num 0)) #[] lctx
     let boundary ← withLCtx' lctx <| mkFreshExprSyntheticOpaqueMVar
       (K.eq (K.add (K.sub (g.beta #[b]) (g.beta #[a])) rest) (K.num 0)) `boundary
     goal.assign <| K.lemma ``Telescoping.telescope
       #[a, b, e, lambda `k Int.mkType k f, g, rest, splits, order, summand, boundary]
     return [next, boundary.mvarId!]
 
+/-- Replaces each sum over `name` by its remainder, which is all of it. -/
+private def replaceSums (goal : MVarId) (name : Name) (point : Expr) (remainder : Algebra → Remainder) :
+    MetaM MVarId := withDifference goal fun K e => do
+  let k := .fvar (← mkFreshFVarId)
+  let (f, rest, splits) ← collect K [name] (remainder K) point point k e
+  let next ← mkFreshExprSyntheticOpaqueMVar (K.eq rest (K.num 0)) (← goal.getTag)
+  goal.assign (K.lemma ``Telescoping.split #[point, e, lambda `k Int.mkType k f, rest, splits, next])
+  return next.mvarId!
+
 def splitSums (goal : MVarId) (lower upper : Name) (point : Expr) : MetaM MVarId :=
-  withDifference goal fun K e => do
-    let k := .fvar (← mkFreshFVarId)
-    let (f, rest, splits) ← collect K [lower] lower upper point point k e
-    let next ← mkFreshExprSyntheticOpaqueMVar (K.eq rest (K.num 0)) (← goal.getTag)
-    goal.assign (K.lemma ``Telescoping.split #[point, e, lambda `k Int.mkType k f, rest, splits, next])
-    return next.mvarId!
+  replaceSums goal lower point (outside · point point lower upper)
+
+def splitSumsByParity (goal : MVarId) (even odd : Name) : MetaM MVarId :=
+  replaceSums goal even (mkIntLit 0) fun K low high f =>
+    let (one, two) := (mkIntLit 1, mkIntLit 2)
+    let part (name : Name) (bound : Expr → Expr) (index : Expr) :=
+      K.sum (bound low) (bound high) (.lam name Int.mkType (f.beta #[index]) .default)
+    (K.add (part even (fun z => mkIntDiv (mkIntAdd z one) two) (mkIntMul two (.bvar 0)))
+      (part odd (mkIntDiv · two) (mkIntAdd (mkIntMul two (.bvar 0)) one)),
+      K.lemma ``Telescoping.ofParity #[low, high, f])
+
+/-- The goals `even` and `odd`, with `2 * n` and `2 * n + 1` for `n`. -/
+def byParity (goal : MVarId) (n : Expr) : MetaM (List MVarId) := withDifference goal fun K e => do
+  let hypotheses := (← conditions).filter (·.2.containsFVar n.fvarId!)
+  let (holds, claim) := (mkAndN (hypotheses.map (·.2)), K.eq e (K.num 0))
+  let branch (tag : Name) (value : Expr) : MetaM (Expr × MVarId) := do
+    subgoal tag n [holds.replaceFVar n value] (claim.replaceFVar n value)
+      (#[n.fvarId!] ++ hypotheses.map (·.1.fvarId!)) (← getLCtx)
+  let twice := mkIntMul (mkIntLit 2) n
+  let ((even, first), (odd, second)) := (← branch `even twice, ← branch `odd (mkIntAdd twice (mkIntLit 1)))
+  goal.assign <| mkApp5 (mkConst ``Telescoping.parity) (lambda `n Int.mkType n (← mkArrow holds claim))
+    even odd n (← mkAndIntroN (hypotheses.map (·.1)))
+  return [first, second]
 
 /-- That `rest`, a linear combination of values of `S`, is zero when they are. -/
 private partial def vanishes (K : Algebra) (S : Expr) (meaning : Expr → Expr) (earlier : Expr → MetaM Expr)
@@ -143,20 +175,15 @@ def induction (goal : MVarId) (n : Expr) (name : Name) (sides : Algebra → Meta
     let hypothesis ← withLocalDeclD `m Int.mkType fun m => do
       mkForallFVars #[m] (← mkArrowN #[mkIntLT m last, holds.beta #[m]] (K.eq (difference.beta #[m]) (K.num 0)))
     let step ← assuming steps fun w => assuming (holds.beta #[last]) fun h => assuming hypothesis fun ih => do
-      let earlier (m : Expr) : MetaM Expr :=
-        return mkApp3 ih m (← byOmega [] (mkIntLT m last)) (← conjunct w steps (holds.beta #[m]))
+      let earlier (m : Expr) : MetaM Expr := do
+        let some known := conjunct? w steps (holds.beta #[m])
+          | throwError "wz_induction: write earlier values as `{name}({n} + i)`"
+        return mkApp3 ih m (← byOmega [] (mkIntLT m last)) known
       return K.lemma ``Telescoping.cancel
         #[lead, value, others, mkApp3 recurrence n w h, mkApp3 leading n w h, ← vanishes K S meaning earlier rest]
     goal.assign <| K.lemma ``Telescoping.induction #[holds, over steps, difference, mkIntLit order,
       over bounded, over step, initial, n, ← mkAndIntroN (hypotheses.map (·.1))]
     return [first, second, third]
-where
-  conjunct (h all wanted : Expr) : MetaM Expr := do
-    let mut (h, all) := (h, all)
-    while all != wanted do
-      let some (a, b) := all.and? | throwError "wz_induction: write earlier values as `{name}({n} + i)`"
-      (h, all) := if a == wanted then (mkApp3 (mkConst ``And.left) a b h, a) else (mkApp3 (mkConst ``And.right) a b h, b)
-    return h
 
 /-- The goal where `p` holds, with a variable replaced if `p` gives its value, and the goal where it
 does not. -/

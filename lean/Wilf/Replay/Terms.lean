@@ -84,7 +84,7 @@ private partial def solve (setting : Setting) (e : Expr) (case : Case) (pending 
       sign (l.shift (-low - 1))
     | .root root x value => byCases (K.eq root K.zero) claim
       (fun _ => do
-        let some proof ← byTactic? (K.eq x value) (← `(tactic| grind only))
+        let some proof ← byScript? (K.eq x value) "grind only"
           | throwError "wz_terms: could not solve {root} = 0 for {x}"
         solve setting e { case with values := (x, value, proof) :: case.values } pending)
       (fun h => do

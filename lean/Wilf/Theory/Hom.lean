@@ -194,6 +194,21 @@ theorem sub_zero (a b x y : K) (ha : a = x) (hb : b = y) (h : x - y = (0 : Int))
 theorem ne {T : Type v} (φ : T → K) (a b : T) (x y : K) (ha : φ a = x) (hb : φ b = y) (h : x ≠ y) :
     a ≠ b := fun eq => h (by rw [← ha, ← hb, eq])
 
+theorem exactSub (a b : Nat) (x y : K) (h : b ≤ a) (ha : ((a : Int) : K) = x) (hb : ((b : Int) : K) = y) :
+    (((a - b : Nat) : Int) : K) = x - y := by
+  rw [Int.ofNat_sub h, Ring.intCast_sub, ha, hb]
+
+theorem exactDiv (a b : Int) (x y : K) (h : b ∣ a) (ha : (a : K) = x) (hb : (b : K) = y) :
+    ((a / b : Int) : K) = x / y := by
+  subst ha hb
+  by_cases zero : b = 0
+  · rw [zero, Int.ediv_zero, Ring.intCast_zero, Field.div_zero]
+  · exact Field.intCast_div_of_dvd h (Terms.cast_ne_zero b zero)
+
+theorem exactNatDiv (a b : Nat) (x y : K) (h : b ∣ a) (ha : ((a : Int) : K) = x)
+    (hb : ((b : Int) : K) = y) : (((a / b : Nat) : Int) : K) = x / y :=
+  exactDiv a b x y (Int.ofNat_dvd.mpr h) ha hb
+
 theorem int_eq (a b : Int) (h : (a : K) = b) : a = b := by
   simpa using (IsCharP.intCast_ext_iff 0).mp h
 

@@ -45,6 +45,26 @@ theorem ofSum (lo hi : Int) (f : Int → K) :
     Splits a b (sumFrom lo hi f) f (sumFrom lo a f + sumFrom b hi f) := by
   simp only [Splits, sumFrom]; grind
 
+theorem ofParity (lo hi : Int) (f : Int → K) :
+    Splits 0 0 (sumFrom lo hi f) f (sumFrom ((lo + 1) / 2) ((hi + 1) / 2) (fun k => f (2 * k))
+      + sumFrom (lo / 2) (hi / 2) fun k => f (2 * k + 1)) := by
+  let g (z : Int) := sumFrom 0 ((z + 1) / 2) (fun k => f (2 * k)) + sumFrom 0 (z / 2) fun k => f (2 * k + 1)
+  have step (k : Int) : f k = g (k + 1) - g k := by
+    simp only [g]
+    by_cases k % 2 = 0
+    · rw [Terms.sum_last 0 ((k + 1 + 1) / 2) ((k + 1) / 2) _ (by omega),
+        show 2 * ((k + 1) / 2) = k by omega, show (k + 1) / 2 = k / 2 by omega]
+      grind only
+    · rw [Terms.sum_last 0 ((k + 1) / 2) (k / 2) (fun k => f (2 * k + 1)) (by omega),
+        show 2 * (k / 2) + 1 = k by omega, show (k + 1 + 1) / 2 = (k + 1) / 2 by omega]
+      grind only
+  have whole : sumFrom lo hi f = g hi - g lo := by
+    rcases Int.le_total lo hi with order | order
+    · exact sum_of_step order fun k _ _ => step k
+    · rw [Terms.sum_swap, sum_of_step order fun k _ _ => step k]; clear step; grind only
+  rw [Splits, whole]
+  simp only [g, sumFrom]; clear step whole; grind only
+
 theorem ofRest (e : K) : Splits a b e (fun _ => (0 : Int)) e := by
   rw [Splits, linear a b 0 0 (fun _ => 0) (fun _ => 0) _ fun _ => by rw [Ring.intCast_zero]; grind]
   grind
@@ -81,9 +101,10 @@ theorem split (e : K) (f : Int → K) (rest : K) (h : Splits a a e f rest) (zero
   rw [h]; exact Terms.zero_add _ _ _ (Terms.sum_empty a a f rfl) zero
 
 theorem telescope (e : K) (f g : Int → K) (rest : K) (h : Splits a b e f rest) (order : a ≤ b)
-    (step : ∀ k, a ≤ k → k < b → f k = g (k + 1) - g k) (boundary : g b - g a + rest = (0 : Int)) :
-    e = (0 : Int) := by
-  rw [h, sum_of_step order step, boundary]
+    (step : ∀ k, a ≤ k → k < b → f k - (g (k + 1) - g k) = (0 : Int))
+    (boundary : g b - g a + rest = (0 : Int)) : e = (0 : Int) := by
+  rw [h, sum_of_step (g := g) order fun k low high =>
+    AddCommGroup.sub_eq_zero_iff.mp ((step k low high).trans Ring.intCast_zero), boundary]
 
 /-- Strong induction from zero: either `n` is reached by a step, or it is an initial value. -/
 theorem induction (holds steps : Int → Prop) (e : Int → K) (order : Int)
@@ -99,6 +120,11 @@ theorem induction (holds steps : Int → Prop) (e : Int → K) (order : Int)
       rw [Int.sub_add_cancel] at this
       exact this h fun m lt hm => ih m.toNat (by have := bounded m hm; omega) m hm rfl
     · exact initial n h reached
+
+theorem parity (p : Int → Prop) (even : ∀ n, p (2 * n)) (odd : ∀ n, p (2 * n + 1)) (n : Int) : p n := by
+  obtain h | h : n = 2 * (n / 2) ∨ n = 2 * (n / 2) + 1 := by omega
+  · exact h ▸ even _
+  · exact h ▸ odd _
 
 theorem cancel (lead e rest : K) (h : lead * e - rest = (0 : Int)) (nonzero : lead ≠ (0 : Int))
     (hr : rest = (0 : Int)) : e = (0 : Int) := by

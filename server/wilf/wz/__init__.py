@@ -3,7 +3,8 @@
 `statement` reads the goal, `counterexample` evaluates it, and `planner` removes its sums.
 """
 
+from wilf.wz.answers import answers
 from wilf.wz.counterexample import refute
 from wilf.wz.planner import plans
 
-__all__ = ["plans", "refute"]
+__all__ = ["answers", "plans", "refute"]

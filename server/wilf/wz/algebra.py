@@ -6,7 +6,7 @@ This is formal: it says nothing of where a factorial's argument is negative or a
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from math import factorial, prod
 from typing import TypeAlias
@@ -34,8 +34,6 @@ class Ring:
     """The rational functions in all the names of a statement."""
 
     names: tuple[str, ...]
-    constants: frozenset[str]
-    """The names that stand for terms such as `√5`."""
 
     @property
     def context(self) -> fmpq_mpoly_ctx:
@@ -63,10 +61,7 @@ class Ring:
 
         def term(powers: tuple[int, ...], c: int) -> Expr:
             pairs = ((n, int(e)) for n, e in zip(self.names, powers, strict=False) if e)
-            factors = (
-                x.power(Expr("app" if n in self.constants else "var", name=n), x.num(e))
-                for n, e in pairs
-            )
+            factors = (x.power(x.var(n), x.num(e)) for n, e in pairs)
             return x.mul(x.num(c), *factors)
 
         return x.add(*(term(powers, int(c)) for powers, c in poly.terms()))
@@ -103,12 +98,19 @@ def monomial_expr(monomial: Monomial) -> Expr:
 class Algebra:
     """Normal forms on one region. A sequence is reduced to the least offset at which it was met."""
 
-    def __init__(self, ring: Ring, sequences: dict[str, Sequence], region: Region) -> None:
+    def __init__(
+        self,
+        ring: Ring,
+        sequences: dict[str, Sequence],
+        region: Region,
+        closed_form: Callable[[Expr], Expr | None] = lambda _: None,
+    ) -> None:
+        self.closed_form = closed_form
         self.ring, self.sequences, self.region = ring, sequences, region
         self.one: Terms = {(): ring.number(1)}
         self.factorials: list[Linear] = []
         """The arguments that were met, cancelled ones included."""
-        self._bottoms: dict[tuple[str, int, Linear], int] = {}
+        self._bottoms: dict[tuple[object, int, Linear], int] = {}
 
     def normal(self, *es: Expr) -> list[Terms]:
         while True:
@@ -142,8 +144,8 @@ class Algebra:
         match e.op, e.args:
             case "num", _:
                 return scaled(self.one, e.value)
-            case "var" | "app", () if e.name in self.ring.names:
-                return scaled(self.one, self.ring.polynomial(Linear.of(x.var(e.name))))
+            case "var", _ if e.name in self.ring.names:
+                return scaled(self.one, self.ring.polynomial(Linear.of(e)))
             case "add", terms:
                 return combine(map(self._normal, terms))
             case "mul", factors:
@@ -170,8 +172,8 @@ class Algebra:
                 return self._normal(yes if self.region.holds(condition) else no)
             case "app", args:
                 return self._sequence(e.name, [self.region.linear(arg) for arg in args])
-            case "sum", _:
-                raise NotLinear
+            case "sum", (start, stop, body):
+                return self._sum(e, self.region.linear(start), self.region.linear(stop), body)
         form = self.region.linear(e)
         return self._atom(e) if form.expr() == e else self._normal(form.expr())
 
@@ -224,10 +226,25 @@ class Algebra:
         atom = self._atom(x.node("factorial", form.part.expr()))
         return scaled(atom, rising if form.const > 0 else 1 / rising)
 
+    def _sum(self, e: Expr, start: Linear, stop: Linear, body: Expr) -> Terms:
+        """A sum inside a summand: its closed form, or else a sequence in its upper bound."""
+        whole = Expr("sum", (start.expr(), stop.expr(), body), e.name)
+        if closed := self.closed_form(whole):
+            return self._normal(closed)
+        key = (body, 0, stop.part)
+        bottom = self._bottoms[key] = min(stop.const, self._bottoms.get(key, stop.const))
+        last = (body.at({e.name: (stop - i).expr()}) for i in range(1, stop.const - bottom + 1))
+        shortest = whole._replace(args=(start.expr(), (stop.part + bottom).expr(), body))
+        return combine([self._atom(shortest), *map(self._normal, last)])
+
     def _sequence(self, name: str, indices: list[Linear]) -> Terms:
+        atom = Expr("app", tuple(index.expr() for index in indices), name)
+        for index in indices:
+            check_degree(abs(index.const))
+        if indices[0].terms and self.ratio(atom):
+            return self._product(atom, indices[0])
         bottoms = []
         for i, index in enumerate(indices):
-            check_degree(abs(index.const))
             key = (name, i, index.part)
             self._bottoms[key] = min(index.const, self._bottoms.get(key, index.const))
             bottoms.append(self._bottoms[key] if index.terms else 0)
@@ -242,4 +259,41 @@ class Algebra:
             ):
                 values = {p.variable: (i - p.offset).expr() for p, i, _ in places if p.variable}
                 return self._normal(rule.value.at(values))
-        return self._atom(Expr("app", tuple(index.expr() for index in indices), name))
+        return self._atom(atom)
+
+    def ratio(self, atom: Expr) -> RationalFunction | None:
+        """`u(z + 1, …) / u(z, …)` for `atom = u(z, …)`, if a rule makes that a rational function."""
+        for rule in self.sequences[atom.name].rules:
+            first, *others = rule.patterns
+            if first.offset != 1 or any(p.offset for p in others):
+                continue
+            names = [p.variable for p in rule.patterns if p.variable]
+            previous = Expr("app", tuple(map(x.var, names)), atom.name)
+            factor = _cofactor(rule.value, previous)
+            if factor is not None and len(names) == len(atom.args):
+                formal = Algebra(self.ring, self.sequences, Region())
+                terms = formal._normal(factor.at(dict(zip(names, atom.args, strict=True))))
+                return terms[()] if list(terms) == [()] else None
+        return None
+
+    def _product(self, atom: Expr, index: Linear) -> Terms:
+        """A hypergeometric sequence is, like a factorial, shifted to the offset zero."""
+
+        def at(offset: int) -> Expr:
+            return atom._replace(args=((index.part + offset).expr(), *atom.args[1:]))
+
+        steps = range(min(index.const, 0), max(index.const, 0))
+        rising = prod((self.ratio(at(i)) or 1 for i in steps), start=self.ring.number(1))
+        return scaled(self._atom(at(0)), rising if index.const > 0 else 1 / rising)
+
+
+def _cofactor(e: Expr, factor: Expr) -> Expr | None:
+    """`e / factor`, if `e` is that times something without sequences."""
+    inside = [i for i, arg in enumerate(e.args) if arg.has("app")]
+    match e.op, inside:
+        case _ if e == factor:
+            return x.ONE
+        case ("mul", [i]) | ("div", [0 as i]):
+            rest = _cofactor(e.args[i], factor)
+            return rest and e._replace(args=(*e.args[:i], rest, *e.args[i + 1 :]))
+    return None

@@ -58,6 +58,8 @@ def _term(algebra: Algebra, monomial: Monomial, c: RationalFunction) -> Expr:
             base, unknown = atom.args
             exponents[base] = exponents.get(base, Linear()) + Linear.of(unknown) * e
         else:
+            if atom.op == "app":
+                atom, c = _absorb_into_sequence(algebra, atom, e, c)
             (top if e > 0 else bottom).append(x.power(atom, x.num(abs(e))))
 
     for base, exponent in exponents.items():
@@ -113,3 +115,22 @@ def _absorb_below(
     while _divides(factor := ring.polynomial(form), c.den if sign > 0 else c.num):
         form, c = form - 1, c * factor if sign > 0 else c / factor
     return form, c
+
+
+def _absorb_into_sequence(
+    algebra: Algebra, atom: Expr, e: int, c: RationalFunction
+) -> tuple[Expr, RationalFunction]:
+    """Shifts a hypergeometric sequence for as long as that takes factors out of the denominator."""
+    index = Region().linear(atom.args[0])
+    for by in (1, -1) if index.terms else ():
+        moved = atom._replace(args=((index + by).expr(), *atom.args[1:]))
+        if ratio := algebra.ratio(atom if by > 0 else moved):
+            other = c / ratio ** (by * e)
+            if _poles(algebra.ring, other) < _poles(algebra.ring, c):
+                return _absorb_into_sequence(algebra, moved, e, other)
+    return atom, c
+
+
+def _poles(ring: Ring, c: RationalFunction) -> tuple[int, int]:
+    """Poles that move with several variables count first: they are the ones that a sum runs into."""
+    return sum(int(e) for f, e in c.den.factor()[1] if len(ring.used(f)) > 1), c.den.total_degree()

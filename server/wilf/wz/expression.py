@@ -77,6 +77,8 @@ def neg(term: Expr) -> Expr:
         return num(-term.value)
     if term.op == "mul" and term.args[0].op == "num":
         return mul(neg(term.args[0]), *term.args[1:])
+    if term.op == "div":
+        return div(neg(term.args[0]), term.args[1])
     return mul(num(-1), term)
 
 

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -26,6 +26,8 @@ class Setting:
 
     statement: Statement
     deadline: float
+    find_closed_form: Callable[[Setting, Expr], Expr | None] = lambda *_: None
+    """For a sum inside a summand. The answer is a guess, which the step's own proof confirms."""
 
     @cached_property
     def evaluator(self) -> Evaluator:
@@ -40,20 +42,33 @@ class Setting:
     @cached_property
     def _indices(self) -> list[str]:
         rules = [rule for sequence in self.statement.sequences.values() for rule in sequence.rules]
-        terms = [self.statement.target, *(rule.value for rule in rules)]
+        terms = [self.statement.claim, *(rule.value for rule in rules)]
         return list(dict.fromkeys(p.name for term in terms for p in term.walk() if p.op == "sum"))
 
     @cached_property
     def ring(self) -> Ring:
-        constants = {p.name for p in self.statement.target.walk() if p.op == "app" and not p.args}
-        names = [*self.statement.named("nat", "int", "field"), *sorted(constants)]
-        return Ring((*names, *self._indices, *self.spare_indices), frozenset(constants))
+        names = self.statement.named("nat", "int", "field")
+        return Ring((*names, *self._indices, *self.spare_indices))
 
     def algebra(self, region: Region) -> Algebra:
-        return Algebra(self.ring, self.statement.sequences, region.within())
+        return Algebra(self.ring, self.statement.sequences, region.within(), self._closed_form)
+
+    def _closed_form(self, whole: Expr) -> Expr | None:
+        if whole not in self._closed_forms:
+            self._closed_forms[whole] = None  # so that the search does not ask for its own answer
+            self._closed_forms[whole] = self.find_closed_form(self, whole)
+        return self._closed_forms[whole]
+
+    @cached_property
+    def _closed_forms(self) -> dict[Expr, Expr | None]:
+        return {}
+
+    @cached_property
+    def integers(self) -> list[str]:
+        return [name for name in self.ring.names if self.is_integer(name)]
 
     def is_integer(self, name: str) -> bool:
-        return self.statement.variables.get(name) != "field" and name not in self.ring.constants
+        return self.statement.variables.get(name) != "field"
 
     def is_linear(self, condition: Expr) -> bool:
         try:
@@ -91,7 +106,7 @@ class Goal:
         statement = setting.statement
         naturals = (x.node("le", x.ZERO, x.var(name)) for name in statement.named("nat"))
         known = [h for h in statement.hypotheses if not h.has("unknown", "app")]
-        goal = Goal(setting, x.sub(*statement.target.args), tuple(naturals))
+        goal = Goal(setting, x.sub(*statement.claim.args), tuple(naturals))
         return goal.assuming(*known)
 
     def assuming(self, *conditions: Expr) -> Goal:
@@ -108,11 +123,17 @@ class Goal:
         left, *right = condition.args
         if condition.op != "eq" or left.op != "var" or left.name in right[0].variables():
             return self.assuming(condition)
-        values = {left.name: right[0]}
+        return self.at(left.name, right[0])
+
+    def at(self, name: str, value: Expr) -> Goal:
+        values = {name: value}
         conditions, hypotheses = (
             tuple(c.at(values) for c in cs) for cs in (self.conditions, self.hypotheses)
         )
-        return Goal(self.setting, self.difference.at(values), conditions, hypotheses)
+        setting = self.setting
+        if not setting.is_integer(name):
+            setting = replace(setting, statement=setting.statement.at(values))
+        return Goal(setting, self.difference.at(values), conditions, hypotheses)
 
     @cached_property
     def pieces(self) -> list[Region]:
@@ -129,7 +150,7 @@ class Goal:
         setting = self.setting
         terms = (self.difference, *self.conditions, *self.hypotheses)
         present = set[str]().union(*(term.variables() for term in terms))
-        integers = [name for name in setting.statement.named("nat", "int") if name in present]
+        integers = [name for name in setting.integers if name in present]
         lows = (self.region.bounds(Linear.of(x.var(name)))[0] for name in integers)
         corner = {
             name: -3 if low is None else low for name, low in zip(integers, lows, strict=True)

@@ -10,7 +10,7 @@ from wilf.wz.algebra import Terms
 from wilf.wz.certificate import factored
 from wilf.wz.expression import Expr
 from wilf.wz.goal import Goal, unfolded
-from wilf.wz.region import Region
+from wilf.wz.region import Linear, Region
 from wilf.wz.results import OutOfReach
 from wilf.wz.steps import groups
 from wilf.wz.telescoping import MAX_ORDER, Operator, normalised, relation
@@ -58,6 +58,15 @@ class Induction:
         for condition in others:
             reached = x.node("and", reached, condition)
         return self.goal.assuming(x.negation(reached))
+
+
+def variables(goal: Goal) -> list[str]:
+    """The ones to induct on: those that are not negative, and of them first those in a bound."""
+    in_bounds = {n for p in goal.difference.walk() if p.op == "sum" for n in p.args[1].variables()}
+    present = goal.difference.variables()
+    names = (n for n in goal.setting.integers if n in present)
+    natural = (n for n in names if goal.region.nonneg(Linear.of(x.var(n))))
+    return sorted(natural, key=lambda name: name not in in_bounds)
 
 
 def for_sums(goal: Goal, n: str) -> Induction:

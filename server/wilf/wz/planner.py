@@ -7,11 +7,13 @@ holds because the statement does. Initial values and special cases are smaller g
 
 import textwrap
 from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field, replace
 
 from wilf.summation.limits import TooLarge, check_deadline
 from wilf.wz import expression as x
 from wilf.wz import induction as inductions
+from wilf.wz.closed_form import inner_closed_form
 from wilf.wz.evaluate import TooBig
 from wilf.wz.expression import Expr
 from wilf.wz.goal import Goal, Setting
@@ -20,7 +22,7 @@ from wilf.wz.printing import show
 from wilf.wz.region import Linear, NotLinear, Region
 from wilf.wz.results import OutOfReach, Plan
 from wilf.wz.statement import Statement, read
-from wilf.wz.steps import Cases, Cut, Telescope, cut, groups, nonzero
+from wilf.wz.steps import Cases, Cut, Telescope, by_parity, cut, groups, halved, nonzero
 
 MAX_DEPTH = 9
 _WIDTH = 88
@@ -53,22 +55,25 @@ def _step(head: str, formula: str, *facts: tuple[str, str]) -> Script:
 
 def plans(reified: object, deadline: float) -> Iterator[Plan]:
     """Proofs to try, best first. Raises `OutOfReach` when there is none."""
-    statement = read(reified)
-    script = planned(statement, deadline, prove)
-    lines = [f"wz_setup{statement.lemma_list()}", *script.lines]
+    statement = read(reified, setup=True)
+    with limited(statement, deadline) as goal:
+        _check(goal)
+        script = prove(goal)
+    exact = ["case exact => sorry"] * statement.takes_exact
+    lines = [f"wz_setup{statement.lemma_list()}", *exact, *script.lines]
     yield Plan("\n".join(lines), tuple(script.facts[:4]))
 
 
-def planned(statement: Statement, deadline: float, plan: Callable[[Goal], Script]) -> Script:
-    if statement.target.op != "eq":
+@contextmanager
+def limited(statement: Statement, deadline: float) -> Iterator[Goal]:
+    """The first goal. Work on it that meets a limit ends in `OutOfReach`."""
+    if statement.claim.op != "eq":
         raise OutOfReach("The goal is not an equation between numbers")
-    for part in statement.target.walk():
+    for part in statement.claim.walk():
         if part.op == "unknown":
             raise OutOfReach(f"`{part.name}` is not a term that Wilf can sum")
     try:
-        goal = Goal.of(Setting(statement, deadline))
-        _check(goal)
-        return plan(goal)
+        yield Goal.of(Setting(statement, deadline, inner_closed_form))
     except TimeoutError:
         raise OutOfReach("The search for a recurrence ran out of time") from None
     except (TooLarge, TooBig) as limit:
@@ -82,16 +87,17 @@ def _check(goal: Goal) -> None:
     statement = goal.setting.statement
     value = goal.setting.evaluator.compile(goal.difference)
     if any(value(point) for point in goal.points):
-        for part in statement.target.walk():
-            if part.op == "app" and not (sequence := statement.sequences[part.name]).rules:
-                indices = {p.name for p in statement.target.walk() if p.op == "sum"}
+        for part in statement.claim.walk():
+            sequence = statement.sequences.get(part.name) if part.op != "sum" else None
+            if sequence and not sequence.rules:
+                indices = {p.name for p in statement.claim.walk() if p.op == "sum"}
                 if index := min(indices & part.variables(), default=None):
                     raise OutOfReach(f"`{sequence.text}` is not hypergeometric in {index}")
                 raise OutOfReach(f"Wilf knows no recurrence for `{sequence.text}`")
-        if statement.target != statement.claim:
+        if statement.restated:
             raise OutOfReach("A subtraction or division in the goal really truncates")
         raise OutOfReach("The goal does not follow from its linear hypotheses alone")
-    for part in statement.target.walk():
+    for part in statement.claim.walk():
         if part.op in ("max", "min", "quot", "mod", "ite"):
             test = part.args[0] if part.op == "ite" else x.node("eq", *part.args)
             if part.variables() and not goal.setting.is_linear(test):
@@ -109,11 +115,23 @@ def prove(goal: Goal, depth: int = 0) -> Script:
         raise OutOfReach("The identity has too many special cases")
     if condition := _equation(hard) or _separation(goal):
         return _by_cases(goal, condition, depth)
+    if name := _odd_one_out(goal.region):
+        return _by_parity(goal, name, depth)
     found = groups(goal)
+    terms = (*(group.summand for group in found), *goal.conditions)
+    if name := next(filter(None, (halved(term, goal.region) for term in terms)), None):
+        return _by_parity(goal, name, depth)
     if not found:
         return _by_induction(goal, inductions.for_sequences, depth)
     if any(group.split[1] for group in found):
-        return _by_induction(goal, inductions.for_sums, depth)
+        try:
+            return _by_induction(goal, inductions.for_sums, depth)
+        except OutOfReach:
+            # The summand may be simpler on each side of a truncation, or vanish on one.
+            if first := next(filter(None, (group.breakpoint() for group in found)), None):
+                with suppress(OutOfReach):
+                    return _prepared(goal, first, depth + 2)
+            raise
     try:
         step = found[0].telescope()
         if step.guards:
@@ -156,6 +174,14 @@ def _equation(pieces: list[Region], strips: bool = True) -> Expr | None:
     return None
 
 
+def _odd_one_out(region: Region) -> str | None:
+    """In an equation such as `2 * n = 3 * m`, the variable whose parity brings it nearer a solution."""
+    for row in region.rows:
+        if region.bounds(row)[1] == 0 and any(c % 2 == 0 for _, c in row.terms):
+            return next((u.name for u, c in row.terms if c % 2 and u.op == "var"), None)
+    return None
+
+
 def _separation(goal: Goal) -> Expr | None:
     rows = (row for row in goal.pieces[0].rows if not goal.region.nonneg(row))
     return next((row.compare("le") for row in rows), None)
@@ -164,6 +190,8 @@ def _separation(goal: Goal) -> Expr | None:
 def _by_cases(goal: Goal, condition: Expr, depth: int) -> Script:
     if condition.op == "not":
         condition = x.negation(condition)
+    if condition in goal.conditions or x.negation(condition) in goal.conditions:
+        raise OutOfReach("The identity has special cases that do not separate")
     yes = prove(goal.where(condition), depth + 1)
     no = prove(goal.assuming(x.negation(condition)), depth + 1)
     if yes.lines == no.lines == [_CLOSE]:
@@ -172,13 +200,30 @@ def _by_cases(goal: Goal, condition: Expr, depth: int) -> Script:
     return replace(script, facts=no.facts + yes.facts) if condition.op == "eq" else script
 
 
+def _spare_index(goal: Goal) -> str:
+    taken = {part.name for term in (goal.difference, *goal.conditions) for part in term.walk()}
+    for name in goal.setting.spare_indices:
+        if name not in taken:
+            return name
+    raise OutOfReach("The summand changes its formula too often")
+
+
+def _by_parity(goal: Goal, name: str, depth: int) -> Script:
+    if name not in set[str]().union(*(e.variables() for e in (goal.difference, *goal.conditions))):
+        odd = _spare_index(goal)
+        rest = prove(replace(goal, difference=by_parity(goal.difference, name, odd)), depth + 1)
+        return Script([f"wz_parity {name} with {odd}"]) + rest
+    script = Script([f"wz_parity {name}"])
+    for remainder, case in enumerate(("even", "odd")):
+        value = x.add(x.mul(x.num(2), x.var(name)), x.num(remainder))
+        script += prove(goal.at(name, value), depth + 1).under(f"case {case} =>")
+    return script
+
+
 def _prepared(goal: Goal, first: Cases | Cut, depth: int) -> Script:
     if isinstance(first, Cases):
         return _by_cases(goal, first.condition, depth)
-    taken = {part.name for part in goal.difference.walk()}
-    upper = next((name for name in goal.setting.spare_indices if name not in taken), None)
-    if upper is None:
-        raise OutOfReach("The summand changes its formula too often")
+    upper = _spare_index(goal)
     point = first.point.expr()
     difference = cut(goal.difference, [first.index], point, point, first.index, upper)
     rest = prove(replace(goal, difference=difference), depth + 1)
@@ -191,13 +236,14 @@ def _by_telescoping(goal: Goal, steps: list[Telescope], depth: int) -> Script:
     step, index = steps[0], steps[0].indices[0]
     span = f"{show(step.start.expr())} ≤ {', '.join(step.indices)} < {show(step.stop.expr())}"
     certificate = show(step.certificate)
+    summand = prove(step.step(goal), depth + 1) if step.summand.has("sum") else Script([_CLOSE])
     return (
         _step(
             f"wz_telescope {span} using",
             certificate,
             ("Certificate", f"G({index}) = {certificate}"),
         )
-        + Script([f"case summand => {_CLOSE}"])
+        + summand.under("case summand =>")
         + _by_telescoping(step.apply(goal), steps[1:], depth).under("case boundary =>")
     )
 
@@ -234,19 +280,15 @@ def _option(induction: Induction) -> _Option:
 
 
 def _by_induction(goal: Goal, find: Callable[[Goal, str], Induction], depth: int) -> Script:
-    """Tries each variable, those in the bounds first, and keeps the simplest argument."""
-    in_bounds = {n for p in goal.difference.walk() if p.op == "sum" for n in p.args[1].variables()}
-    present = goal.difference.variables()
-    names = [n for n in goal.setting.statement.named("nat", "int") if n in present]
+    """Tries each variable and keeps the simplest argument."""
     options, failures = [], []
-    for n in sorted(names, key=lambda name: name not in in_bounds):
-        if goal.region.nonneg(Linear.of(x.var(n))):
-            try:
-                options.append(_option(find(goal, n)))
-            except OutOfReach as failure:
-                failures.append(failure)
-            if options and options[-1].cost <= 1:
-                break
+    for n in inductions.variables(goal):
+        try:
+            options.append(_option(find(goal, n)))
+        except OutOfReach as failure:
+            failures.append(failure)
+        if options and options[-1].cost <= 1:
+            break
     for option in sorted(options, key=lambda option: option.cost):
         try:
             if option.first:
@@ -259,11 +301,7 @@ def _by_induction(goal: Goal, find: Callable[[Goal, str], Induction], depth: int
 
 def _written(option: _Option, depth: int) -> Script:
     induction = option.induction
-    statement = induction.goal.setting.statement
-    name = next(
-        s for s in ("S", "T", "U", "S'") if s not in {*statement.variables, *statement.sequences}
-    )
-    equation = show(induction.equation(name))
+    equation = show(induction.equation(sequence_name(induction.goal)))
     guard = " if " * bool(induction.guards) + " ∧ ".join(map(show, induction.guards))
     return (
         _step(
@@ -273,3 +311,10 @@ def _written(option: _Option, depth: int) -> Script:
         + Script([f"case leading => {_CLOSE}"])
         + prove(induction.initial(), depth + 1).under("case initial =>")
     )
+
+
+def sequence_name(goal: Goal) -> str:
+    name = "S"
+    while name in goal.setting.ring.names or name in goal.setting.statement.sequences:
+        name += "'"
+    return name

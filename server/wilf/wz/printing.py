@@ -17,7 +17,7 @@ def _within(e: Expr, level: int) -> str:
 
 
 def _negative(e: Expr) -> bool:
-    return e.value < 0 or (e.op == "mul" and e.args[0].value < 0)
+    return _negative(e.args[0]) if e.op in ("mul", "div") else e.value < 0
 
 
 def _show(e: Expr) -> tuple[str, int]:

@@ -95,9 +95,8 @@ class Region:
         return self._project(Linear()) is None
 
     def bounds(self, form: Linear) -> Bounds:
-        low, high = (form.terms and self._project(form.part)) or (
-            (None,) * 2 if form.terms else (0, 0)
-        )
+        """On an empty region, any will do."""
+        low, high = (self._project(form.part) if form.terms else None) or (0, 0)
         return (
             None if low is None else low + form.const,
             None if high is None else high + form.const,

@@ -1,6 +1,7 @@
 """What the identity engine hands to the pipeline. Nothing here is trusted until the gate checks it."""
 
 from dataclasses import dataclass
+from typing import ClassVar, Literal
 
 
 class OutOfReach(Exception):
@@ -29,3 +30,25 @@ class Counterexample:
     auxiliary declarations and with `let` values substituted. They need `import Wilf`."""
     holds_if: str | None = None
     """A Lean proposition, such as `1 ≤ n`, under which no counterexample was found."""
+
+
+@dataclass(frozen=True)
+class Answer:
+    """A guess at what a sum is. It is an answer only once its statement is proved."""
+
+    kind: Literal["closed form", "recurrence"]
+    equation: str
+    """Lean text: a closed form's right side, or a recurrence for `name`. `FIELD` stands for the type."""
+    condition: str | None = None
+    name: str = ""
+    variable: str = ""
+
+    FIELD: ClassVar[str] = "\0"
+
+    def statement(self, term: str, field: str) -> str:
+        """The proposition, for the user's text of the sum, read in its own type and cast to `field`."""
+        total, equation = f"(({term} :) : {field})", self.equation.replace(self.FIELD, field)
+        given = f"{self.condition} → " if self.condition else ""
+        if self.kind == "closed form":
+            return f"{given}{total} = {equation}"
+        return f"let {self.name} ({self.variable} : Nat) := {total}; {given}{equation}"

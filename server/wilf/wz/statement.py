@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, replace
 from typing import Literal
 
 from pydantic import BaseModel
@@ -22,10 +23,16 @@ class _Term(BaseModel):
     args: list[_Term]
     name: str = ""
     value: int = 0
+    exact: bool = False
 
-    def expr(self) -> Expr:
-        args = tuple(arg.expr() for arg in self.args)
+    def expr(self, setup: bool = False) -> Expr:
+        """With `setup`, as `wz_setup` restates it."""
+        args = tuple(arg.expr(setup) for arg in self.args)
         match self.op:
+            case "monus" | "quot" if setup and self.exact:
+                return (x.sub if self.op == "monus" else x.div)(*args)
+            case "app" if setup and not args:
+                return x.var(self.name)
             case "sub":
                 return x.sub(*args)
             case "neg":
@@ -41,6 +48,11 @@ class _Term(BaseModel):
             case "sum" if args[0] != x.ZERO:
                 args = (args[0], x.node("max", args[1], args[0]), args[2])
         return Expr(self.op, args, self.name, self.value)
+
+    def walk(self) -> Iterator[_Term]:
+        yield self
+        for arg in self.args:
+            yield from arg.walk()
 
 
 class Pattern(BaseModel):
@@ -92,10 +104,20 @@ class Statement:
     variables: dict[str, Domain]
     hypotheses: tuple[Expr, ...]
     claim: Expr
-    target: Expr
-    """The equation that `wz_setup` proves: the claim, with outer truncations taken as exact."""
     sequences: dict[str, Sequence]
     lemmas: list[str]
+    takes_exact: bool = False
+    """Whether `wz_setup` leaves the goal `exact`."""
+    restated: bool = False
+    """Whether the claim is stronger than the user's, for a truncation taken as exact."""
+
+    def at(self, values: Mapping[str, Expr]) -> Statement:
+        """With variables replaced in the rules."""
+        sequences = {
+            name: Sequence(s.text, [Rule(rule.patterns, rule.value.at(values)) for rule in s.rules])
+            for name, s in self.sequences.items()
+        }
+        return replace(self, sequences=sequences)
 
     def named(self, *domains: Domain) -> list[str]:
         return [name for name, domain in self.variables.items() if domain in domains]
@@ -105,21 +127,33 @@ class Statement:
         return f" [{', '.join(self.lemmas)}]" if self.lemmas else ""
 
 
-def read(reified: object) -> Statement:
+def read(reified: object, setup: bool = False) -> Statement:
+    """The user's statement or, with `setup`, the equation that `wz_setup` makes of it. There a
+    constant such as `√5` is one more field variable."""
     if isinstance(reified, dict) and "error" in reified:
         raise OutOfReach(f"The goal could not be read: {reified['error']}")
     _check_size(reified)
     goal = _Goal.model_validate(reified)
+    claim = goal.target if setup else goal.claim
+    rules = {s.name: [rule.value for rule in s.rules] for s in goal.sequences}
+    parts = list(claim.walk())
+    for part in parts:
+        if part.op == "app":
+            parts += (p for value in rules.pop(part.name, ()) for p in value.walk())
+    variables = {v.name: v.domain for v in goal.variables}
+    variables |= {p.name: "field" for p in parts if setup and p.op == "app" and not p.args}
+    takes_exact = setup and any(part.exact for part in parts)
     return Statement(
-        {v.name: v.domain for v in goal.variables},
+        variables,
         tuple(part for h in goal.hypotheses for part in _conjuncts(h.expr())),
-        goal.claim.expr(),
-        goal.target.expr(),
+        claim.expr(setup),
         {
-            s.name: Sequence(s.text, [Rule(r.patterns, r.value.expr()) for r in s.rules])
+            s.name: Sequence(s.text, [Rule(r.patterns, r.value.expr(setup)) for r in s.rules])
             for s in goal.sequences
         },
         goal.lemmas,
+        takes_exact,
+        takes_exact or claim != goal.claim,
     )
 
 

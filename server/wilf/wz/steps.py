@@ -47,6 +47,14 @@ class Telescope:
     stop: Linear
     certificate: Expr
     guards: list[Expr]
+    summand: Expr
+
+    def step(self, goal: Goal) -> Goal:
+        """The goal `summand`."""
+        index, k = self.indices[0], Linear.of(x.var(self.indices[0]))
+        difference = x.sub(self.certificate.shifted(index, 1), self.certificate)
+        inside = ((k - self.start).compare("le"), (self.stop - 1 - k).compare("le"))
+        return replace(goal, difference=x.sub(self.summand, difference)).assuming(*inside)
 
     def apply(self, goal: Goal) -> Goal:
         """The goal `boundary`."""
@@ -63,6 +71,29 @@ def cut(e: Expr, indices: list[str], start: Expr, stop: Expr, lower: str, upper:
     low, high, body = e.args
     parts = ((lower, low, start), (upper, stop, high))
     return x.add(*(Expr("sum", (a, b, body.at({e.name: x.var(i)})), i) for i, a, b in parts))
+
+
+def by_parity(e: Expr, index: str, odd: str) -> Expr:
+    """`e` with the sums over `index` split into their even and their odd terms."""
+    if e.op != "sum" or e.name != index:
+        return e._replace(args=tuple(by_parity(arg, index, odd) for arg in e.args))
+
+    def part(name: str, rest: int) -> Expr:
+        ends = (x.node("quot", x.add(end, x.num(1 - rest)), x.num(2)) for end in e.args[:2])
+        body = e.args[2].at({index: x.add(x.mul(x.num(2), x.var(name)), x.num(rest))})
+        return Expr("sum", (*ends, body), name)
+
+    return x.add(part(index, 0), part(odd, 1))
+
+
+def halved(e: Expr, region: Region) -> str | None:
+    """A variable of which `e` takes a half or a parity, other than in the bounds of a sum."""
+    if e.op in ("quot", "mod") and e.args[1] == x.num(2):
+        odd = (u for u, c in region.within().linear(e.args[0]).terms if c % 2 and u.op == "var")
+        if unknown := next(odd, None):
+            return unknown.name
+    parts = e.args[2:] if e.op == "sum" else e.args
+    return next(filter(None, (halved(part, region) for part in parts)), None)
 
 
 def groups(goal: Goal) -> list[Group]:
@@ -88,7 +119,7 @@ def nonzero(goal: Goal, poly: fmpq_mpoly, index: str = "") -> list[Expr]:
     for factor, _ in poly.factor()[1]:
         names, whole = setting.ring.used(factor), setting.ring.expanded(factor)
         parameters = [name for name in names if not setting.is_integer(name)]
-        if index in names or set(names) & setting.ring.constants:
+        if index in names:
             continue
         if not parameters and factor.total_degree() == 1:
             form = Region().linear(whole)
@@ -168,11 +199,11 @@ class Group:
             failing = [any(a >= trimmed[0] and b > trimmed[1] for a, b in f) for f in failures]
             guards = self._cover(failing, ordered, poles)
             if guards is not None and (best is None or _cost(guards) < _cost(best.guards)):
-                best = Telescope(self.indices, start, stop, certificate, guards)
+                best = Telescope(self.indices, start, stop, certificate, guards, self.summand)
                 if not guards:
                     break
         if best is None:
-            raise self._breakpoint()
+            raise self.breakpoint() or OutOfReach("The certificate has poles inside the range")
         return best
 
     def _failures(self, certificate: Expr) -> Iterator[list[tuple[int, int]]]:
@@ -228,7 +259,7 @@ class Group:
             if not row[index] and len(row.terms) > 1:
                 yield from ((row - gap).tight().compare("le") for gap in (0, 1, 2))
 
-    def _breakpoint(self) -> Exception:
+    def breakpoint(self) -> Cases | Cut | None:
         """The first step towards ranges on which the summand has one formula."""
         algebra, index = self.summation.algebra, x.var(self.indices[0])
         start, stop = self.range
@@ -247,7 +278,7 @@ class Group:
                 stop - point
             ):
                 return Cut(index.name, point)
-        return OutOfReach("The certificate has poles inside the range of the sum")
+        return None
 
 
 def _cost(guards: list[Expr]) -> int:
