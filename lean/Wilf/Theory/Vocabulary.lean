@@ -31,9 +31,9 @@ theorem sum_zero {α : Type u} [Add α] [Zero α] (f : Nat → α) : sum f 0 = 0
 theorem sum_succ {α : Type u} [Lean.Grind.AddCommMonoid α] (f : Nat → α) (n : Nat) :
     sum f (n + 1) = sum f n + f n := by
   simp only [sum, List.range_succ]
-  open Lean.Grind.AddCommMonoid in
   induction List.range n with
-  | nil => exact (add_zero _).trans (zero_add _).symm
-  | cons a l ih => simp only [List.cons_append, List.map_cons, List.sum_cons, ih, add_assoc]
+  | nil => exact (Lean.Grind.AddCommMonoid.add_zero _).trans (Lean.Grind.AddCommMonoid.zero_add _).symm
+  | cons a l ih =>
+    simp only [List.cons_append, List.map_cons, List.sum_cons, ih, Lean.Grind.AddCommMonoid.add_assoc]
 
 end Wilf

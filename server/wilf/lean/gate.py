@@ -11,6 +11,7 @@ from typing import Any, Self
 from wilf.errors import WilfError
 from wilf.lean.goal import Problem, Verdict
 from wilf.lean.holes import Hole, document, read_commands
+from wilf.lean.inline import has_inlined_tactics
 from wilf.lean.layout import Layout, layouts
 from wilf.lean.pool import Pool, Source
 from wilf.lean.replies import CommandReply, GateReply
@@ -53,7 +54,7 @@ class _Scope:
 async def import_edit(pool: Pool, source: Source) -> Edit | None:
     """The edit that adds `import Wilf`, unless the text has it."""
     header = await pool.header(source)
-    if "Wilf" in header.imports:
+    if "Wilf" in header.imports or has_inlined_tactics(source.text):
         return None
     text, lean_text = source.text, LeanText(source.text)
     if header.stop is not None:

@@ -24,6 +24,7 @@ class HeaderReply(Reply):
     stop: int | None
     first_command: int
     imports: tuple[str, ...]
+    is_module: bool
     canonical: str
     errors: tuple[ProblemReply, ...]
 
