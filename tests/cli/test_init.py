@@ -4,7 +4,6 @@ import subprocess
 import pytest
 
 from leaning import records, wilf
-from wilf.lean.cache import Library
 from wilf.lean.dependency import library_state
 from wilf.lean.project import PACKAGE, Project
 
@@ -29,13 +28,6 @@ def root(tmp_path):
     return root
 
 
-async def lend_build(pool, core, root):
-    """Lake checks these files against the sources, and need not compile the library again."""
-    await pool.environment(core)
-    built = Library(await pool.toolchain(core), pool.settings.cache_dir).folder
-    shutil.copytree(built / ".lake", root / "vendor/wilf/.lake")
-
-
 @pytest.mark.parametrize("lakefile", LAKEFILES)
 async def test_from_a_new_project_to_a_clone_that_builds(pool, core, root, lakefile):
     (root / lakefile).write_bytes(LAKEFILES[lakefile].encode())
@@ -46,7 +38,6 @@ async def test_from_a_new_project_to_a_clone_that_builds(pool, core, root, lakef
     assert refused.returncode == 1 and "wilf init" in refused.stderr
     assert (root / "Demo.lean").read_text() == source
 
-    await lend_build(pool, core, root)
     assert (done := wilf("init", cwd=root)).returncode == 0, done.stderr
     required = (root / lakefile).read_bytes().decode()
     assert required.startswith(LAKEFILES[lakefile])

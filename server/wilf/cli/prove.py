@@ -14,6 +14,7 @@ METHODS = ("refute", "wz", "tactics", "model")
 @project_option
 @click.option("--write", "-w", is_flag=True, help="Put the proofs into the files.")
 @click.option("--partial", is_flag=True, help="Also use sketches that still have holes.")
+@click.option("--standalone", is_flag=True, help="Copy the library in, instead of importing it.")
 @json_option
 @click.option(
     "--method",
@@ -31,6 +32,7 @@ def command(
     project: Path | None,
     write: bool,
     partial: bool,
+    standalone: bool,
     as_json: bool,
     methods: tuple[str, ...],
     timeout: float | None,
@@ -50,6 +52,6 @@ def command(
     from wilf.prove.tasks import Options, find_tasks
 
     tasks = find_tasks(paths, Project.at(project) if project else None)
-    options = Options(methods or METHODS, write, partial)
+    options = Options(methods or METHODS, write, partial, standalone)
     status = asyncio.run(run(tasks, options, timeout, jobs, output, ray, as_json))
     raise click.exceptions.Exit(status)

@@ -81,9 +81,9 @@ async def _run_in(pool: Pool, task: Task, options: Options) -> Report:
 
 def _key(task: Task, keys: Keys, options: Options) -> str:
     if isinstance(task.statement, Statement):
-        return keys(task.statement.model_dump())
+        return keys(task.statement.model_dump(), options.standalone)
     text = task.statement
     if text is None:
         with suppress(WilfError):
             text = read_text(task.path)
-    return keys(task.path.resolve(), text, options.write)
+    return keys(task.path.resolve(), text, options.write, options.standalone)

@@ -64,4 +64,6 @@ def inline(root: str, mathlib: bool) -> tuple[list[str], str]:
         parts[module] = f"section -- {module}\n{text.strip()}\nend\n"
 
     visit(root)
-    return list(imports), "\n".join([_OPENING + _QUIET_WITH_MATHLIB * mathlib, *parts.values(), f"end\n{END}"])
+    return list(imports), "\n".join(
+        [_OPENING + _QUIET_WITH_MATHLIB * mathlib, *parts.values(), f"end\n{END}"]
+    )

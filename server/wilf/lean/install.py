@@ -38,7 +38,7 @@ async def init_project(project: Project, pool: Pool) -> list[str]:
         await run(toolchain.lake, "env", cwd=project.root, env=toolchain.environment())
     try:
         if state != "current":
-            _vendor(folder)
+            _vendor(folder, await pool.built_library(project))
             done.append(
                 f"{'Copied' if state == 'missing' else 'Upgraded'} the library in {VENDORED}."
             )
@@ -53,11 +53,14 @@ async def init_project(project: Project, pool: Pool) -> list[str]:
     return [*done, "Commit these files."] if done else ["The library is up to date."]
 
 
-def _vendor(folder: Path) -> None:
+def _vendor(folder: Path, built: Path) -> None:
     if folder.is_dir() and any(folder.glob("[!.]*")) and not (folder / "Wilf.lean").exists():
         raise WilfError(f"{folder} holds something else. Move it away and try again.")
     shutil.rmtree(folder / "Wilf", ignore_errors=True)
     write_sources(folder, library_sources() | {".gitignore": b"/.lake\n"})
+    # Lake checks this build against the sources, and so need not repeat it.
+    shutil.rmtree(folder / ".lake", ignore_errors=True)
+    shutil.copytree(built / ".lake", folder / ".lake")
 
 
 def _require(lakefile: Path) -> None:

@@ -104,6 +104,11 @@ class Pool:
         await self._ensure(project, Library)
         return await self._environment(project)
 
+    async def built_library(self, project: Project) -> Path:
+        """The folder of the library, built with the project's toolchain."""
+        await self._ensure(project, Library)
+        return (await self._build(project, Library)).folder
+
     async def header(self, source: Source) -> HeaderReply:
         if len(source.text) > MAX_CHARACTERS:
             raise WilfError(f"The text is longer than the limit of {MAX_CHARACTERS:,} characters.")

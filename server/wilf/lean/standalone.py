@@ -28,7 +28,7 @@ async def standalone_text(pool: Pool, source: Source) -> str:
     return head + f"\n\n{library}\n".replace("\n", newline) + body
 
 
-async def standalone(pool: Pool, source: Source) -> str:
+async def make_standalone(pool: Pool, source: Source) -> str:
     """Checked by Lean to say what `source` says, with no new error. The copy of the library takes
     about a minute to check the first time, and a worker then remembers it."""
     text = await standalone_text(pool, source)

@@ -9,6 +9,7 @@ from wilf.lean.files import read_text, replace_text
 from wilf.lean.holes import describe, find_holes
 from wilf.lean.pool import Source
 from wilf.lean.project import Project
+from wilf.lean.standalone import make_standalone
 from wilf.lean.text import apply_edits, line_and_column
 from wilf.prove.outcome import CHEAP, OnProgress, Outcome
 from wilf.prove.prover import Prover, breaks_build
@@ -39,12 +40,13 @@ async def prove_file(
     progress: OnProgress | None = None,
     write: bool = False,
     partial: bool = False,
+    standalone: bool = False,
 ) -> Change:
     """Emits a result for each hole, and one more if the file has an error that no hole reported."""
     text, outcomes = "", []
     try:
         source = Source(text := read_text(path), project, path)
-        if not any(token in text for token in _TOKENS):
+        if not standalone and not any(token in text for token in _TOKENS):
             return Change(path, text, text)
         errors = (await find_holes(prover.pool, source)).errors
         async for hole, outcome in prover.prove_all(source, methods, progress):
@@ -62,15 +64,18 @@ async def prove_file(
 
     wanted = [pair for pair in outcomes if pair[1].closed or (partial and pair[1].edits)]
     change = Change(path, text, text)
-    if held := sum(breaks_build(*pair) for pair in wanted):
+    if not standalone and (held := sum(breaks_build(*pair) for pair in wanted)):
         where = "" if project.root else "Move the file into a Lake project. "
-        offer = f"{where}Run `wilf init` to add it, then try again."
+        offer = f"{where}Run `wilf init` to add it, or use --standalone."
         refusal = f"{path}: the project lacks Wilf's library, used by {held} of the proofs. {offer}"
         change = replace(change, refusal=refusal)
         if write:
             wanted = [pair for pair in wanted if not breaks_build(*pair)]
     try:
-        change = replace(change, new=apply_edits(text, await prover.combine(source, wanted)))
+        new = apply_edits(text, await prover.combine(source, wanted))
+        if standalone:
+            new = await make_standalone(prover.pool, replace(source, text=new))
+        change = replace(change, new=new)
         if write and change.new != text:
             replace_text(path, text, change.new)
             change = replace(change, written=True)

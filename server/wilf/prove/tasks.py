@@ -7,7 +7,9 @@ from pathlib import Path
 
 from wilf.batch import read_jsonl
 from wilf.errors import WilfError
+from wilf.lean.pool import Source
 from wilf.lean.project import Project, find_lakefile
+from wilf.lean.standalone import make_standalone
 from wilf.prove.files import Change, prove_file
 from wilf.prove.outcome import ALL, OnProgress, Outcome
 from wilf.prove.prover import Prover
@@ -35,6 +37,7 @@ class Options:
     methods: Sequence[str] = ALL
     write: bool = False
     partial: bool = False
+    standalone: bool = False
 
 
 @dataclass(frozen=True)
@@ -100,6 +103,7 @@ async def run_task(
             progress,
             options.write,
             options.partial,
+            options.standalone,
         )
         return Report(tuple(results), change)
     if isinstance(task.statement, str):
@@ -108,5 +112,18 @@ async def run_task(
         result = await prove_statement(
             prover, task.statement, task.project, options.methods, progress
         )
+    if options.standalone:
+        result = await _standalone(prover, result, task.project)
     add(replace(result, file=str(task.path), line=task.line))
     return Report(tuple(results))
+
+
+async def _standalone(prover: Prover, result: Result, project: Project) -> Result:
+    if result.lean is None:
+        return result
+    try:
+        return replace(
+            result, lean=await make_standalone(prover.pool, Source(result.lean, project))
+        )
+    except WilfError as error:
+        return Result(result.name, replace(result.outcome, status="error", reason=str(error)))
