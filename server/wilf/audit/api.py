@@ -1,8 +1,6 @@
 """`wilf.audit`."""
 
-import asyncio
 import os
-from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import Any
 
@@ -10,6 +8,7 @@ from wilf.audit.auditor import Auditor
 from wilf.audit.report import Report
 from wilf.audit.tasks import Task, batch_tasks
 from wilf.audit.with_model import ModelAuditor
+from wilf.batch import run_to_end
 from wilf.errors import WilfError
 from wilf.lean.files import read_text
 from wilf.lean.pool import Pool, Source
@@ -62,13 +61,7 @@ def audit(
             auditor = ModelAuditor(pool, pool.settings) if model else Auditor(pool)
             return [await task.run(auditor) for task in tasks]
 
-    try:
-        asyncio.get_running_loop()
-    except RuntimeError:
-        reports = asyncio.run(run())
-    else:  # as in a notebook
-        with ThreadPoolExecutor(1) as thread:
-            reports = thread.submit(lambda: asyncio.run(run())).result()
+    reports = run_to_end(run())
     return reports if batch else reports[0]
 
 

@@ -32,7 +32,8 @@ class Build:
     async def ensure(self, notify: Notify) -> None:
         if not self.ready:
             notify(f"Building Wilf's Lean {self._kind}, once for Lean {self._toolchain.version}")
-            async with locked(self.folder.with_suffix(".lock")):
+            # One build of a kind at a time: the next then starts from this one's work.
+            async with locked(self.folder.with_name(f"{self._family}.lock")):
                 if not self.ready:
                     await self._build()
         with suppress(OSError):  # a read-only cache still serves

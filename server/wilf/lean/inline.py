@@ -19,7 +19,7 @@ _MODULE_SYSTEM = re.compile(
 _ATTRIBUTE = re.compile(r"^/--(?:(?!-/).)*-/\nregister_label_attr \w+\n", re.MULTILINE | re.DOTALL)
 # Mathlib has classes of the same names.
 _CLASS = re.compile(r"(?<![\w.])(?=(?:Field|(?:Comm)?(?:Ring|Semiring)|AddComm(?:Group|Monoid))\b)")
-# Words that Mathlib reserves. Comments and the plain parts of strings are matched only to skip them.
+# Words that Mathlib reserves. Comments and plain strings are matched only to skip them.
 _RESERVED = re.compile(
     r'(?P<skip>/-.*?-/|--[^\n]*|"[^"{\n]*")|(?<![\w«])(?:lemma|variables|over|to|says|alias)(?![\w?!\'])',
     re.DOTALL,

@@ -1,12 +1,11 @@
 """`wilf.prove`."""
 
-import asyncio
 import os
 from collections.abc import Sequence
-from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import Any
 
+from wilf.batch import run_to_end
 from wilf.errors import WilfError
 from wilf.lean.pool import Pool
 from wilf.lean.project import Project
@@ -58,14 +57,7 @@ def prove(
                         raise WilfError(report.change.refusal)
         return results
 
-    try:
-        asyncio.get_running_loop()
-    except RuntimeError:
-        pass
-    else:  # as in a notebook
-        with ThreadPoolExecutor(1) as thread:
-            return thread.submit(lambda: asyncio.run(run())).result()
-    return asyncio.run(run())
+    return run_to_end(run())
 
 
 def _is_path(target: str | os.PathLike[str]) -> bool:
