@@ -85,7 +85,7 @@ def Refusal.render (refusal : Refusal) : MetaM String := do
 
 /-- Compares `candidate` with `reference` in about `millis` milliseconds at most. -/
 def compare (reference candidate : Expr) (millis : Nat) : MetaM Report := do
-  let deadline := (← IO.monoMsNow) + millis
+  let deadline := (← IO.monoMsNow) + millis * 9 / 10
   let memo : Memo ← IO.mkRef {}
   let refusal ← IO.mkRef (none : Option Refusal)
   -- Each stage may take its share of the time that is left.
@@ -113,7 +113,7 @@ def compare (reference candidate : Expr) (millis : Nat) : MetaM Report := do
       verdict := "equivalent", reason := "Each statement is a restatement of the other."
       steps := steps.push <| if same then "The statements are then the same, up to names and notation."
         else "The rest is logic: order and grouping of variables and hypotheses, negations, symmetry." }
-  if let some steps ← stage 2 (both byLogic) then return ← equivalent steps
+  if let some steps ← stage 1 (both byLogic) then return ← equivalent steps
   let evidence ← stage 4 <| withParts candidate fun b => withParts reference fun a => do
     if let some reason ← lookAlike? reference candidate then return some ({ verdict := "different", reason := ← render reason } : Report)
     if let some reason ← changedNumbers? a b then return some ({ verdict := "different", reason := ← render reason } : Report)
@@ -121,14 +121,15 @@ def compare (reference candidate : Expr) (millis : Nat) : MetaM Report := do
     let counterexample ← found.values.mapM fun (name, value) => return (name.toString, ← render value)
     return some { verdict := "different", reason := ← render found.reason, counterexample }
   if evidence.isNone then
-    if let some steps ← stage 2 (both byRewriting) then return ← equivalent steps
+    if let some steps ← stage 2 (both byOneRewrite) then return ← equivalent steps
     for effort in (← stage 3 (some <$> openingEfforts (← clean reference) (← clean candidate))).getD #[] do
       if let some steps ← stage 3 (both effort) then return ← equivalent steps
-    if let some steps ← stage 2 (both byAllMeans) then return ← equivalent steps
-  let difference ← evidence.elim (do (← within 500 (hint reference candidate >>= render)).getDM (pure "")) (pure ·.reason)
+    for effort in [{ byOneRewrite with thorough := true }, byRewriting, byAllMeans] do
+      if let some steps ← stage 2 (both effort) then return ← equivalent steps
+  let difference ← evidence.elim (do (← within (millis / 10) (hint reference candidate >>= render)).getDM (pure "")) (pure ·.reason)
   let oneWay (known : IO.Ref _) (source target : Expr) := do
     if let some steps := (← known.get) then return some steps
-    stage 2 (search source target false { terms := true, rewrites := if evidence.isSome then 4 else 12, steps := 600 })
+    stage 2 (search source target false { terms := true, rewrites := byOneRewrite.rewrites, steps := 600 })
   let objection ← (← refusal.get).elim (pure "") fun refused => return s!" The policy refuses the proof that was found. {← refused.render}"
   let report (verdict claim : String) (steps : Array MessageData) : MetaM Report := return {
     verdict, reason := s!"{claim} {difference}{objection}", steps := ← renderSteps [reference, candidate] steps

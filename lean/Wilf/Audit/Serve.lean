@@ -90,12 +90,12 @@ private def overLimit : String := "The audit did not finish within its limits."
 private def Session.proof (session : Session) (source : Text) : IO Report := do
   let text ← blaming "file" (session.elaborate source)
   let isSorried (declared : Declared) := (text.env.find? declared.name).any fun info =>
-    info matches .axiomInfo _ || (info.value? (allowOpaque := true)).any (·.getLambdaBody.consumeMData.isSorry)
+    (info.value? (allowOpaque := true)).any (·.getLambdaBody.consumeMData.isSorry)
   let claims := text.declared.filter (·.isClaim)
   let some goal := claims.back? | throw (.userError "The file: it holds no theorem")
   let assumed := claims.pop.filter isSorried
-  -- With several, the others are extra trust.
-  let some premise := assumed.find? (·.name.getString! == "reference") <|> assumed[0]?
+  -- With several, one called `reference` comes first, and the others are extra trust.
+  let some premise := assumed.find? (·.name.getString! == "reference") <|> assumed.back?
     | throw (.userError s!"The file: no theorem with the proof `sorry` comes before `{goal.shown}`")
   discard (session.untimed (session.run text.env (getIndex : MetaM _)))
   session.run text.env do

@@ -61,7 +61,7 @@ private def checkTwins : AuditM Unit := do
               let oneToOne : MetaM Bool := do
                 let objects := (← holes.mapM instantiateMVars).toList
                 return objects.eraseDups.length == objects.length && (← instantiateMVars s) == a && (← instantiateMVars t) == b
-              if s != t && (← withoutModifyingMCtx (rename s a (rename t b oneToOne) : MetaM _)) then
+              if ← pure (s != t) <&&> renames t b <&&> withoutModifyingMCtx (rename s a (rename t b oneToOne) : MetaM _) then
                 refuse .libraryContent m!"the rewrites turn {quoted origins[a]!} into {quoted origins[b]!}, and one statement has both"
 
 /-- The hypotheses among the binders `xs`, conjunct by conjunct. -/

@@ -57,7 +57,8 @@ def proveGuard? (guard x : Expr) (hypotheses : Array Expr) : MetaM (Option Expr)
     -- A fact about `x` alone that fails at zero.
     let alone := about.filter fun i => (variablesOf types[i]!).map Expr.fvar == #[x]
     alone.findSomeM? fun i =>
-      from_ #[i] ["(intro x; cases x; (decide); (intros; omega))", "(intro x; cases x; (simp [Nat.not_prime_zero]); (intros; omega))"]
+      from_ #[i] <| ["decide", "simp [Nat.not_prime_zero]", "exact fun h => absurd (h 0) (by decide)"].map
+        (s!"(intro x; cases x; ({·}); (intros; omega))")
   else if ordered.any about.contains then from_ ordered ["(intros; linarith)", "(intros; grind only)"]
   else return none
 

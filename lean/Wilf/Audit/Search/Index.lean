@@ -88,6 +88,11 @@ def getIndex : CoreM Index := do
   indexes.modify (index :: ·.take 3)
   return index
 
+/-- The types of the leading binders of `e`, innermost first. -/
+private def binderTypes : Expr → List Expr → List Expr
+  | .forallE _ domain body _, types => binderTypes body (domain :: types)
+  | _, types => types
+
 /-- The rule for lemma `name`, unless it would drop or invent a variable. -/
 def mkRule? (name : Name) (reversed : Bool) : MetaM (Option Rule) := do
   let some info := (← getEnv).find? name | return none
@@ -95,8 +100,11 @@ def mkRule? (name : Name) (reversed : Bool) : MetaM (Option Rule) := do
   let (source, target) := if reversed then (b, a) else (a, b)
   let source ← outline source
   let target ← outline target
-  let variables (e : Expr) := (List.range e.looseBVarRange).filter e.hasLooseBVar
-  unless variables source == variables target do return none
+  -- `1 * a = a` may drop the type of `a`, but no object.
+  let types := binderTypes info.type []
+  let kept (i : Nat) := source.hasLooseBVar i == target.hasLooseBVar i
+    || (source.hasLooseBVar i && types[i]?.any fun type => type.isSort && !type.isProp)
+  unless (List.range types.length).all kept do return none
   let firstOrder := ((Expr.app source target).find? fun e => e.isLambda || e.isForall).isNone
   return some { name, reversed, source, target, firstOrder }
 

@@ -26,8 +26,8 @@ structure Effort where
   openings : Array Opening := #[]
   steps := 3000
 
-/-- Equations already looked for. Shared between the searches for one pair. -/
-abbrev Memo := IO.Ref (Std.HashMap (Expr × Nat) (Option Expr))
+/-- Equations already looked for, with the budget spent, or `none` if no budget would do. -/
+abbrev Memo := IO.Ref (Std.HashMap Expr (Option Nat × Option Expr))
 
 private structure Context extends Effort where
   memo : Memo
@@ -204,12 +204,14 @@ private def connect (context : Context) (goal : MVarId) (x y : Fact) (rewriting 
     let (s, t) := (← shape a, ← shape b)
     if key s == key t then return none
     let xs := (← sortFVarIds (← (collectFVars {} (.app a b)).addDependencies).fvarIds).map Expr.fvar
-    let question := ((Expr.app a b).abstract xs, context.rewrites)
-    if let some answer := (← context.memo.get)[question]? then return answer.map (·.instantiateRev xs)
-    let answer ← if ← mayRewrite s t then equate a b context.rewrites else pure none
-    let answer ← answer.mapM instantiateMVars
+    let question := (Expr.app a b).abstract xs
+    if let some (budget, answer) := (← context.memo.get)[question]? then
+      if answer.isSome || budget.all (· ≥ context.rewrites) then return answer.map (·.instantiateRev xs)
+    let hopeful ← mayRewrite s t
+    let answer ← if hopeful then equate a b context.rewrites >>= (·.mapM instantiateMVars) else pure none
     let general := answer.map (·.abstract xs)
-    unless general.any (·.hasFVar) || question.1.hasMVar do context.memo.modify (·.insert question general)
+    unless general.any (·.hasFVar) || question.hasMVar do
+      context.memo.modify (·.insert question (if hopeful then some context.rewrites else none, general))
     return answer
 
 /-- Closes `goal` by proving a sign guard that a premise asks for and the goal leaves implicit. -/

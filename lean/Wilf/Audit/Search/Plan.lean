@@ -42,16 +42,17 @@ def openingEfforts (a b : Expr) : MetaM (Array Effort) := do
   let together := (ranked.filter fun (rank, opening) => rank == 0 || opening matches .definition _).map (·.2)
   let choices := if together.size > 1 then singles.insertIdx! (min 2 singles.size) together else singles
   let laws ← if equatesVariables a && equatesVariables b then uniquenessLaws else pure #[]
-  return (choices ++ laws.map (#[.definition `ExistsUnique, ·])).map fun openings => { openings, rewrites := 8, steps := 600 }
+  return (choices ++ laws.map (#[.definition `ExistsUnique, ·])).map fun openings => { openings, rewrites := 4, steps := 600 }
 
 def byLogic : Effort := {}
-def byRewriting : Effort := { rewrites := 12 }
-def byAllMeans : Effort := { rewrites := 40, thorough := true }
+def byOneRewrite : Effort := { rewrites := 2 }
+def byRewriting : Effort := { rewrites := 8 }
+def byAllMeans : Effort := { rewrites := 24, thorough := true }
 
 /-- Redoes one step of a proof: derives `target` from `premises` without a sign guard or a new object. -/
 def restate (premises : Array Expr) (target : Expr) (memo : Memo) : MetaM (Option Expr) := do
   let search (efforts : Array Effort) := efforts.findSomeM? (derive premises target · memo)
-  if let some proof ← search #[byLogic, byRewriting] then return proof
+  if let some proof ← search #[byLogic, byOneRewrite, byRewriting] then return proof
   let given ← premises.foldlM (init := mkConst ``True) fun all h => return mkAnd (← clean (← inferType h)) all
   -- Opening an atom may show a weakening, as `<` into `≤`: so the converse must hold too.
   ((← openingEfforts given target).take 3).findSomeM? fun effort => do

@@ -125,14 +125,36 @@ where
     if isClass env constructor.induct then (info.instantiateValueLevelParams! inst.getAppFn.constLevels!).beta inst.getAppArgs
     else inst
 
+/--
+The same terms are normalised again and again. Their results are kept in `MetaM`'s own cache of
+types, under a `tag` that no real term has, since that cache lives exactly as long as they are valid.
+-/
+private def remembered (tag : Name) (e : Expr) (compute : Unit → MetaM Expr) : MetaM Expr := do
+  let question ← mkExprConfigCacheKey (.proj tag 0 e)
+  if let some answer := (← get).cache.inferType.find? question then return answer
+  Core.checkInterrupted
+  let answer ← withIncRecDepth (compute ())
+  modifyInferTypeCache (·.insert question answer)
+  return answer
+
+private partial def tidy (e : Expr) : MetaM Expr :=
+  if e matches .fvar _ | .bvar _ | .mvar _ | .sort _ | .lit _ then pure e else remembered `Wilf.clean e fun _ => do
+    let env ← getEnv
+    let e ← match e with
+      | .app .. =>
+        let fn := e.getAppFn
+        pure (mkAppN (← if fn.isConst then pure fn else tidy fn) (← e.getAppArgs.mapM tidy))
+      | .lam name domain body info => pure (.lam name (← tidy domain) (← tidy body) info)
+      | .forallE name domain body info => pure (.forallE name (← tidy domain) (← tidy body) info)
+      | .proj name index inner => pure (.proj name index (← tidy inner))
+      | _ => pure e
+    if let some next := reduce? env e then return ← tidy next
+    let .proj name index inner := e | return e
+    if isLocal env name || inner.hasLooseBVars then return e
+    ((getStructureInfo? env name).bind (·.fieldNames[index]?)).elim (pure e) (mkProjection inner)
+
 /-- Unfolds local definitions, substitutes `let`s, and spells `≥`, `>`, `≠`, `∘` one way. -/
-def clean (e : Expr) : MetaM Expr := do
-  let env ← getEnv
-  Core.transform (← instantiateMVars e) (post := fun e => do
-    if let some next := reduce? env e then return .visit next
-    let .proj name index inner := e | return .done e
-    let some field := (if isLocal env name then #[] else (getStructureInfo? env name).elim #[] (·.fieldNames))[index]? | return .done e
-    if inner.hasLooseBVars then return .done e else return .done (← mkProjection inner field))
+def clean (e : Expr) : MetaM Expr := instantiateMVars e >>= tidy
 
 /-- Stands for an erased instance or proof. -/
 def erased : Expr := .lit (.strVal "")
@@ -140,7 +162,7 @@ def erased : Expr := .lit (.strVal "")
 /-- Erases instances, proofs and levels. The result is for comparison only: it is not well typed. -/
 partial def shape (e : Expr) : MetaM Expr := do
   match e with
-  | .app .. =>
+  | .app .. => remembered `Wilf.shape e fun _ => do
     let fn := e.getAppFn
     let args := e.getAppArgs
     let params ← if fn.isConst || fn.isFVar || fn.isMVar then

@@ -22,10 +22,15 @@ def numbers? : Expr → Option Numbers
 /-- Values of variables. -/
 abbrev Point := List (Expr × Rat)
 
+mutual
+
 partial def value? (point : Point) (e : Expr) : Option Rat := do
   if e.isFVar then return ← point.lookup e
-  let name ← e.getAppFn.constName?
   let args := e.getAppArgs
+  -- A variable that is a function stands for one that looks random.
+  if e.getAppFn.isFVar then return ((hash ((← args.mapM (value? point)).map (·.num)) / 8).toNat % 5 : Nat)
+  let name ← e.getAppFn.constName?
+  if name == ``ite && args.size == 5 then return ← value? point args[if ← truth? point args[1]! then 3 else 4]!
   if name == ``OfNat.ofNat then
     discard (numbers? (← args[0]?))
     return (← (← args[1]?).rawNatLit? : Nat)
@@ -68,7 +73,17 @@ partial def truth? (point : Point) (e : Expr) : Option Bool :=
   | LE.le _ _ _ _ => relation (· ≤ ·)
   | Dvd.dvd type _ _ _ =>
     if numbers? type == some .field then none else relation fun a b => b.num % a.num == 0
-  | _ => none
+  | _ =>
+    match e.getAppFn.constName, e.getAppArgs with
+    | ``Nat.Coprime, #[_, _] => relation fun a b => Int.gcd a.num b.num == 1
+    | `Nat.ModEq, #[n, _, _] | `Int.ModEq, #[n, _, _] => do
+      let n := (← value? point n).num
+      relation fun a b => a.num % n == b.num % n
+    | `Even, #[type, _, a] => do guard (numbers? type != some .field); return (← value? point a).num % 2 == 0
+    | `Odd, #[type, _, a] => do guard (numbers? type != some .field); return (← value? point a).num % 2 == 1
+    | _, _ => none
+
+end
 
 /-- The numerals of a shape. -/
 def numeralsOf (e : Expr) : Array Nat := (subtermsOf e).filterMap Expr.rawNatLit?
@@ -99,7 +114,9 @@ where withSum (total : Nat) (chosen : List Nat) : List Nat → Array (List Nat) 
 def truths? (a b : Expr) : MetaM (Option (Array (Bool × Bool))) := do
   let mut columns := #[]
   for id in variablesOf (.app a b) do
-    let some numbers := numbers? (← id.getType) | return none
+    let type ← id.getType
+    if type.isForall && (numbers? type.getForallBody).isSome then continue
+    let some numbers := numbers? type | return none
     columns := columns.push (Expr.fvar id, samples numbers (numeralsOf (.app a b)))
   return (tuples (columns.toList.map (·.2.size)) 40).mapM fun indices =>
     let point := columns.toList.zipWith (fun (x, values) i => (x, values[i]!)) indices
