@@ -67,3 +67,10 @@ def test_a_batch_survives_the_death_of_an_actor(address, tmp_path):
     assert done.returncode == 0, done.stdout + done.stderr
     assert (tmp_path / "killed").exists()
     assert sorted(record["name"] for record in records(done)) == [line["name"] for line in lines]
+
+    pairs = tmp_path / "pairs.jsonl"
+    sides = {"reference": "theorem a (n : Nat) : n < 2 := sorry"}
+    sides["candidate"] = "theorem b : ∀ m : Nat, m < 2 := sorry"
+    pairs.write_text("\n".join(json.dumps({"id": str(n)} | sides) for n in range(3)))
+    done = wilf("audit", "--json", "--ray", address, pairs, WILF_AUDIT_TIMEOUT="120", **CLUSTER)
+    assert [record["verdict"] for record in records(done)] == ["equivalent"] * 3, done.stderr
