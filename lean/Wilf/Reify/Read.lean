@@ -1,8 +1,8 @@
 module
 public meta import Lean.Meta.Eqns
 public meta import Lean.Meta.Offset
-public meta import Lean.Meta.WHNF
 public meta import Wilf.Reify.Analytic
+public meta import Wilf.Reify.Reader
 public meta import Wilf.Reify.Vocabulary
 
 /-!
@@ -18,114 +18,7 @@ public meta section
 namespace Wilf.Reify
 open Lean Meta
 
-structure Reader.State where
-  outer : LocalContext
-  /-- The goal's context, and every bound variable met so far. -/
-  lctx : LocalContext
-  variables : Array Variable := #[]
-  names : NameSet := {}
-  sequences : Array Sequence := #[]
-  lemmas : Array Name := #[]
-  debts : Array Debt := #[]
-  /-- Into how many parts each angle is cut, so that all its multiples are whole. -/
-  parts : Std.HashMap Expr Nat := {}
-  domains : Std.HashMap Expr Domain := {}
-
-/-- The context is the lemmas that may give rules. -/
-abbrev Reader := ReaderT (Array Name) (StateRefT Reader.State MetaM)
-
 namespace Reader
-
-def inScope (x : Reader α) : Reader α := do withLCtx' (← get).lctx x
-
-def domainOf (type : Expr) : Reader Domain := do
-  if let some domain := (← get).domains[type]? then return domain
-  let domain ← match ← whnfR type with
-    | .const ``Nat _ => pure Domain.nat
-    | .const ``Int _ => pure .int
-    | .sort .zero => pure .prop
-    | _ => do
-      let found ← observing? (m := MetaM) do synthInstance (← mkAppM ``Grind.Field #[type])
-      pure (if found.isSome then .field else .other)
-  modify fun s => { s with domains := s.domains.insert type domain }
-  return domain
-
-def freshName (hint : Name) : Reader Name := do
-  let base := match hint.eraseMacroScopes with
-    | .str _ s => if s == "_" then "x" else s
-    | _ => "x"
-  let mut name := Name.mkSimple base
-  let mut i := 0
-  while (← get).names.contains name do
-    i := i + 1
-    name := .mkSimple (base ++ i.toSubscriptString)
-  modify fun s => { s with names := s.names.insert name }
-  return name
-
-def declare (hint : Name) (source : Expr) (domain : Domain) : Reader Variable := do
-  let v := { name := ← freshName hint, source, domain }
-  modify fun s => { s with variables := s.variables.push v }
-  return v
-
-/-- A new natural number variable, in scope from the next `inScope` on. -/
-def bind (hint : Name) : Reader Variable := do
-  let id ← mkFreshFVarId
-  let v ← declare hint (.fvar id) .nat
-  modify fun s => { s with lctx := s.lctx.mkLocalDecl id v.name Nat.mkType }
-  return v
-
-def integersIn (e : Expr) : Reader (Array Variable) :=
-  return (← get).variables.filter fun v =>
-    (v.domain == .nat || v.domain == .int) && e.containsFVar v.source.fvarId!
-
-/-- A proof of `fact` that `tactics` will give. -/
-def owe (fact : Expr) (tactics : String) : Reader Expr := inScope do
-  let bound := (← integersIn fact).map (·.source)
-  let proof ← mkFreshExprMVarAt (← get).outer (← getLocalInstances) (← mkForallFVars bound fact) .syntheticOpaque
-  modify fun s => { s with debts := s.debts.push ⟨proof.mvarId!, tactics⟩ }
-  return mkAppN proof bound
-
-def sequence? (fn : Expr) : Reader (Option Sequence) :=
-  return (← get).sequences.find? (·.fn == fn)
-
-/-- The sequence for `fn`. It is known by name before `rules` runs, since they mention it. -/
-def sequence (hint : Name) (fn : Expr) (arity : Nat) (shown : Expr)
-    (rules : Name → Reader (Array Rule)) : Reader Name := do
-  if let some known ← sequence? fn then return known.name
-  let name ← freshName hint
-  let position := (← get).sequences.size
-  let text := (← ppExpr shown).pretty 1000
-  modify fun s => { s with sequences := s.sequences.push { name, fn, arity, text } }
-  let rules ← rules name
-  modify fun s => { s with sequences := s.sequences.modify position ({ · with rules }) }
-  return name
-
-def ofVariable (v : Variable) : Term := ⟨.var v, v.source, v.domain, #[]⟩
-
-/-- Splits the left side of a rule into its coefficient and its application of `head`. -/
-def ruleSides? (head : Name) (type : Expr) : Option (Option Expr × Expr × Expr) := do
-  let (_, left, right) ← type.eq?
-  if left.isAppOf head then return (none, left, right)
-  let_expr HMul.hMul _ _ _ _ c application := left | none
-  guard (application.isAppOf head)
-  return (c, application, right)
-
-def lemmasAbout (head : Name) : Reader (Array Name) := do
-  (← MonadReader.read).filterM fun name =>
-    return (ruleSides? head (← getConstInfo name).type.getForallBody).isSome
-
-/-- The lemma `proof`, with the arguments of `e` at the positions that are `fixed`. -/
-def instantiate? (proof e : Expr) (fixed : Nat → Bool) : MetaM (Option (Expr × Array Expr)) := do
-  let (holes, infos, type) ← forallMetaTelescope (← inferType proof)
-  let some (_, application, _) := ruleSides? e.getAppFn.constName! type | return none
-  unless application.getAppNumArgs == e.getAppNumArgs do return none
-  for pattern in application.getAppArgs, actual in e.getAppArgs, i in 0...* do
-    if fixed i then unless ← withTransparency .instances (isDefEq pattern actual) do return none
-  for hole in holes, info in infos do
-    if info.isInstImplicit && !(← hole.mvarId!.isAssigned) then
-      let some inst ← synthInstance? (← inferType hole) | return none
-      hole.mvarId!.assign inst
-  return some (mkAppN proof holes, ← holes.filterM fun hole => not <$> hole.mvarId!.isAssigned)
 
 mutual
 
@@ -225,7 +118,10 @@ partial def application (fuel : Nat) (e : Expr) (domain : Domain) : Reader Term 
         return ⟨.factorial, e, domain, ← args.mapM (term fuel)⟩
       if args.size == 2 then if ← isChoose e.getAppFn then
         return ⟨.choose, e, domain, ← args.mapM (term fuel)⟩
-    return ← ofSequence fuel e domain (do proofs ((← getEqnsFor? head).getD #[]))
+    let equations := (← getEqnsFor? head).getD #[]
+    if let some proof ← asSum? equations e then
+      return ⟨.rewrite proof, e, domain, #[← term fuel (← inferType proof).appArg!]⟩
+    return ← ofSequence fuel e domain (proofs equations)
   if fuel > 0 then
     if let some unfolded ← withDefault (unfoldDefinition? e) then
       let saved ← get

@@ -315,6 +315,16 @@ theorem sum_last [Semiring α] (f : Nat → α) (start n : Nat) :
       = ((List.range' start (n - start)).map f).foldr (· + ·) 0 + if start ≤ n then f n else 0 :=
   fold_last _ _ f start n Semiring.add_assoc AddCommMonoid.zero_add Semiring.add_zero
 
+theorem sum_of_rec [Semiring α] (total f : Nat → α) (first : α) (zero : total 0 = first)
+    (succ : ∀ k, total (k + 1) = total k + f k) (n : Nat) : total n = first + sum f n := by
+  induction n with
+  | zero => rw [zero, sum_zero, Semiring.add_zero]
+  | succ n ih => rw [succ, sum_succ, ih, Semiring.add_assoc]
+
+theorem sum_of_rec' [Semiring α] (total f : Nat → α) (first : α) (zero : total 0 = first)
+    (succ : ∀ k, total (k + 1) = f k + total k) (n : Nat) : total n = first + sum f n :=
+  sum_of_rec total f first zero (fun k => (succ k).trans (Semiring.add_comm _ _)) n
+
 theorem prod_last [Semiring α] (f : Nat → α) (start n : Nat) :
     ((List.range' start (n + 1 - start)).map f).foldr (· * ·) 1
       = ((List.range' start (n - start)).map f).foldr (· * ·) 1 * if start ≤ n then f n else 1 :=

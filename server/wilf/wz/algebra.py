@@ -8,6 +8,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
+from functools import reduce
 from math import factorial, prod
 from typing import TypeAlias
 
@@ -21,8 +22,8 @@ from wilf.wz.region import Linear, NotLinear, Region
 from wilf.wz.statement import Sequence
 
 Monomial: TypeAlias = tuple[tuple[Expr, int], ...]
-"""Sorted atoms with their exponents: `factorial` of a linear form without a constant, `pow` with one
-unknown as its exponent, `app`, and whatever else could not be taken apart."""
+"""Sorted atoms with their exponents: `factorial` of a linear form without a constant, `pow` with
+one unknown as its exponent, `app`, and whatever else could not be taken apart."""
 
 Terms: TypeAlias = dict[Monomial, RationalFunction]
 
@@ -158,10 +159,7 @@ class Algebra:
             case "pow", (base, exponent):
                 form = self.region.linear(exponent)
                 powers = (self._exponential(base, u, c) for u, c in form.terms)
-                result = self._raised(base, form.const)
-                for factor in powers:
-                    result = _times(result, factor)
-                return result
+                return reduce(_times, powers, self._raised(base, form.const))
             case "factorial", (arg,):
                 return self._factorial(self.region.linear(arg))
             case "choose", (n, k):
@@ -262,7 +260,7 @@ class Algebra:
         return self._atom(atom)
 
     def ratio(self, atom: Expr) -> RationalFunction | None:
-        """`u(z + 1, …) / u(z, …)` for `atom = u(z, …)`, if a rule makes that a rational function."""
+        """`u(z + 1) / u(z)` for `atom = u(z)`, if a rule makes that a rational function."""
         for rule in self.sequences[atom.name].rules:
             first, *others = rule.patterns
             if first.offset != 1 or any(p.offset for p in others):
@@ -283,7 +281,8 @@ class Algebra:
             return atom._replace(args=((index.part + offset).expr(), *atom.args[1:]))
 
         steps = range(min(index.const, 0), max(index.const, 0))
-        rising = prod((self.ratio(at(i)) or 1 for i in steps), start=self.ring.number(1))
+        one = self.ring.number(1)
+        rising = prod((self.ratio(at(i)) or one for i in steps), start=one)
         return scaled(self._atom(at(0)), rising if index.const > 0 else 1 / rising)
 
 

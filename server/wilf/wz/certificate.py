@@ -89,7 +89,7 @@ def _term(algebra: Algebra, monomial: Monomial, c: RationalFunction) -> Expr:
 def _absorb_pole(
     ring: Ring, form: Linear, sign: int, c: RationalFunction
 ) -> tuple[Linear, RationalFunction]:
-    """`1 / z! = (z + 1) / (z + 1)!` holds at every integer, so it clears any denominator `z + j`."""
+    """`1 / z! = (z + 1) / (z + 1)!` holds at every integer, so it clears any pole `z + j`."""
     if sign < 0:
         base = ring.polynomial(form)
         for j in range(
@@ -132,5 +132,5 @@ def _absorb_into_sequence(
 
 
 def _poles(ring: Ring, c: RationalFunction) -> tuple[int, int]:
-    """Poles that move with several variables count first: they are the ones that a sum runs into."""
+    """Poles that move with several variables count first: a sum runs into those."""
     return sum(int(e) for f, e in c.den.factor()[1] if len(ring.used(f)) > 1), c.den.total_degree()

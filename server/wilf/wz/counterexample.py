@@ -7,7 +7,7 @@ from itertools import permutations
 from flint import fmpq
 
 from wilf.wz import expression as x
-from wilf.wz.evaluate import Evaluator, Inexact, Number, Point
+from wilf.wz.evaluate import Evaluator, Inexact, Number, Point, TooBig
 from wilf.wz.expression import Expr
 from wilf.wz.printing import show
 from wilf.wz.results import Counterexample, OutOfReach
@@ -90,6 +90,8 @@ class _Search:
             try:
                 if admitted := all(hypothesis(point) for hypothesis in self.hypotheses):
                     verdict = bool(self.claim(point))
+            except TooBig:
+                pass
             except Inexact:
                 self.doubtful += [ranks] if admitted else []
             self.verdicts[ranks] = verdict

@@ -175,7 +175,7 @@ def _equation(pieces: list[Region], strips: bool = True) -> Expr | None:
 
 
 def _odd_one_out(region: Region) -> str | None:
-    """In an equation such as `2 * n = 3 * m`, the variable whose parity brings it nearer a solution."""
+    """In an equation such as `2 * n = 3 * m`, the variable whose parity helps to solve it."""
     for row in region.rows:
         if region.bounds(row)[1] == 0 and any(c % 2 == 0 for _, c in row.terms):
             return next((u.name for u, c in row.terms if c % 2 and u.op == "var"), None)

@@ -1,4 +1,4 @@
-"""What the identity engine hands to the pipeline. Nothing here is trusted until the gate checks it."""
+"""What the identity engine hands to the pipeline. None of it is trusted before the gate."""
 
 from dataclasses import dataclass
 from typing import ClassVar, Literal
@@ -38,7 +38,7 @@ class Answer:
 
     kind: Literal["closed form", "recurrence"]
     equation: str
-    """Lean text: a closed form's right side, or a recurrence for `name`. `FIELD` stands for the type."""
+    """Lean text: a closed form, or a recurrence for `name`. `FIELD` stands for the type."""
     condition: str | None = None
     name: str = ""
     variable: str = ""
@@ -46,7 +46,7 @@ class Answer:
     FIELD: ClassVar[str] = "\0"
 
     def statement(self, term: str, field: str) -> str:
-        """The proposition, for the user's text of the sum, read in its own type and cast to `field`."""
+        """The proposition, for the user's text of the sum, cast from its own type to `field`."""
         total, equation = f"(({term} :) : {field})", self.equation.replace(self.FIELD, field)
         given = f"{self.condition} → " if self.condition else ""
         if self.kind == "closed form":

@@ -1,7 +1,7 @@
 """One `wz_telescope`: a group of sums with nearly the same range, and where its certificate holds.
 
-A certificate is a formal identity. Where it is wrong in Lean's arithmetic (at a pole, a truncation or
-an empty range) is found by evaluation, and then cut away by a shorter range or a guard.
+A certificate is a formal identity. Where it is wrong in Lean's arithmetic (at a pole, a truncation
+or an empty range) is found by evaluation, and then cut away by a shorter range or a guard.
 """
 
 from __future__ import annotations

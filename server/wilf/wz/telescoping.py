@@ -61,7 +61,7 @@ class Summation:
         return self.algebra.ring.names.index(self.index)
 
     def antidifference(self, summand: Terms) -> tuple[Terms, Terms]:
-        """`G` and what is left of `summand - (G(k + 1) - G(k))`: nothing, or a part that resists."""
+        """`G`, and the part of `summand - (G(k + 1) - G(k))` that resists, if any."""
         found: Terms = {}
         for _ in range(_MAX_PARTS):
             if not summand:
