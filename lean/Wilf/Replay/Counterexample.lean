@@ -1,4 +1,5 @@
 module
+public meta import Lean.Util.ForEachExprWhere
 public meta import Wilf.Replay.Setup
 public meta import Wilf.Replay.Terms
 
@@ -21,12 +22,24 @@ private def byTerms? (lemmas : Array Name) (p : Expr) : MetaM (Option Expr) := o
   (← setup lemmas goal.mvarId!).forM terms
   instantiateMVars goal
 
+/-- `√a * √a = a` for the square roots of numerals in `p`. -/
+private def squareRoots (p : Expr) : MetaM (Array Expr) := do
+  let found ← IO.mkRef ({} : Std.HashSet Expr)
+  p.forEachWhere (fun e => e.isAppOfArity `Real.sqrt 1 && e.appArg!.nat?.isSome) fun e =>
+    found.modify (·.insert e.appArg!)
+  (← found.get).toArray.filterMapM fun a => do
+    let nonneg ← byScript? (← mkLE (← mkNumeral (← inferType a) 0) a) "norm_num"
+    nonneg.mapM (mkAppM `Real.mul_self_sqrt #[·])
+
 /-- Proves a proposition without variables. -/
 private def evaluate (lemmas : Array Name) (p : Expr) : MetaM Expr := do
   if let some proof ← byEvaluation? p then return proof
   if let some proof ← byTerms? lemmas p then return proof
-  for tactic in ["grind only", "norm_num [Finset.sum_range_succ, Nat.choose]"] do
-    if let some proof ← byScript? p tactic then return proof
+  let roots ← squareRoots p
+  let claim ← mkArrowN (← roots.mapM inferType) p
+  let simplify := s!"(iterate {roots.size} intro); norm_num [Finset.sum_range_succ, Nat.choose]"
+  for tactics in ["grind only", s!"{simplify}; all_goals grind only"] do
+    if let some proof ← byScript? claim tactics then return mkAppN proof roots
   throwError "wz_counterexample: could not show{indentExpr p}"
 
 def counterexample (lemmas : Array Name) (values : List Term) (goal : MVarId) : TermElabM Unit := do

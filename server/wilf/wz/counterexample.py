@@ -16,7 +16,7 @@ from wilf.wz.statement import Statement, read
 
 MAX_RANK = 40
 """How far one variable is searched."""
-_SMALL_POINTS, _FAR_POINTS, _WORK = 400, 40, 12_000
+_SMALL_POINTS, _FAR_POINTS, _GUESSES, _WORK = 400, 40, 10, 12_000
 _RATIONALS = [fmpq(*q) for q in ((0, 1), (1, 1), (-1, 1), (2, 1), (1, 2), (-2, 1), (-1, 2), (3, 1))]
 
 Ranks = tuple[int, ...]
@@ -50,9 +50,17 @@ class _Search:
         if failing:
             point = self._point(self._shrink(min(failing, key=sum)))
             return self._report(point, self._sides(point), self._mend())
-        if self.doubtful and self.statement.claim.has("sum"):
-            return self._report(self._point(self.doubtful[0]), (None, None), None)
-        return None
+        return self._guess()
+
+    def _guess(self) -> Counterexample | None:
+        """The first case that depends on the unknown values, for Lean to simplify."""
+        rules = any(sequence.rules for sequence in self.statement.sequences.values())
+        if not (rules or self.statement.claim.has("sum")) or self.statement.named("other"):
+            return None
+        generic = Evaluator(self.statement.sequences, self.evaluator.deadline, generic=True)
+        claim = generic.compile(self.statement.claim)
+        point = next((p for p in map(self._point, self.doubtful[:_GUESSES]) if not claim(p)), None)
+        return None if point is None else self._report(point, (None, None), None)
 
     def _candidates(self) -> Iterator[Ranks]:
         count = len(self.names)
