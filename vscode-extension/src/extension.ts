@@ -46,6 +46,8 @@ export function activate(context: vscode.ExtensionContext): void {
     prove: () => sidecar.act("prove"),
     proveAll: () => sidecar.act("prove_all"),
     audit: () => sidecar.act("audit"),
+    auditCommit: () => sidecar.act("auditCommit"),
+    closedForm: () => sidecar.act("closed_form"),
     formalize: () => sidecar.act("formalize"),
     cancel: () => sidecar.act("cancel"),
     init: () => sidecar.act("init"),

@@ -45,6 +45,9 @@ export class Workbench {
       ELAN_HOME: path.join(os.homedir(), ".elan"),
       ...process.env,
       HOME: this.home,
+      // A loaded machine must not turn a proof into a time-out.
+      WILF_TIMEOUT: "120",
+      WILF_TACTIC_TIMEOUT: "20",
       EXTENSIONS_GALLERY: "{}",
     };
     this.folders = ["config", "user-data-dir", "extensions-dir"].flatMap((flag, index) => [
@@ -64,6 +67,9 @@ export class Workbench {
 
   async start({ trusted }) {
     const flags = ["--bind-addr", "127.0.0.1:0", "--auth", "none", "--disable-telemetry", "--disable-update-check"];
+    // VS Code takes its environment from a login shell, which would reset PATH.
+    this.env.SHELL = "/bin/sh";
+    write(path.join(this.home, ".profile"), `export PATH='${this.env.PATH}'\n`);
     if (trusted) flags.push("--disable-workspace-trust");
     this.server = spawn("code-server", [...this.folders, ...flags], {
       env: this.env,
