@@ -2,4 +2,5 @@ module
 
 public import Wilf.Replay
 public import Wilf.Suggest.Tactic
+public import Wilf.Suggest.ClosedForm
 public import Wilf.Audit.Command

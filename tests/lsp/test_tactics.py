@@ -67,7 +67,9 @@ async def test_a_build_prints_the_plan_the_counterexample_or_the_reason(wilf_on_
     text += "example (p : Prop) : p ∨ ¬p := by sorry\n#print axioms row_sum\n"
     output = await fresh_lean(text.replace("sorry", "wz_prove"), **wilf_on_path)
     plan, counterexample, *_, reason = output.split(" error: ")
-    assert all(word in plan for word in ["Try this", "Recurrence", "Certificate", "✓ recurrence.summand"])
+    assert all(
+        word in plan for word in ["Try this", "Recurrence", "Certificate", "✓ recurrence.summand"]
+    )
     assert all(row in counterexample for row in ["At: n = 0", "Left side: 1", "for: 1 ≤ n"])
     assert "No proof found" in reason
     assert "sorryAx" not in output

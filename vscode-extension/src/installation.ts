@@ -49,7 +49,7 @@ export class Installation {
       const step = (program: string, ...args: string[]) => run(this.output, program, args, { signal: abort.signal });
       const installed =
         (await step(python, "-m", "venv", "--clear", PRIVATE_ENV)) &&
-        (await step(path.join(PRIVATE_BIN, "python"), "-m", "pip", "install", "--no-input", wheel.file));
+        (await step(path.join(PRIVATE_BIN, "python"), "-m", "pip", "install", "--no-input", "--no-compile", wheel.file));
       if (installed) await fs.writeFile(STAMP, wheel.digest);
       else if (!abort.signal.aborted) throw new Error("the installation failed. The output says why.");
     });

@@ -3,6 +3,7 @@ module
 public meta import Lean.Meta.Tactic.ExposeNames
 public meta import Lean.Meta.Tactic.LibrarySearch
 public meta import Wilf.Check.Attempt
+public meta import Wilf.Check.Sum
 public meta import Wilf.Model.Answer
 public meta import Wilf.Reify
 
@@ -106,6 +107,7 @@ def serve (store : Store) (method : String) (params : Json) (cancel : IO.CancelT
     toJson <$> states.mapM fun state => state.run cancel (action state.goal)
   match method with
   | "wilf/reify" => each Reify.goal
+  | "wilf/sum" => each Sum.describe
   | "wilf/variables" => each inductionVariables
   | "wilf/definitions" => each localDefinitions
   | "wilf/search" => each fun goal => tryCatchRuntimeEx (searchLibrary goal) fun _ => pure none

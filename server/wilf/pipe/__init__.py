@@ -17,6 +17,7 @@ PROTOCOL = 1
 # Kind of request -> the module with `async def answer(request, channel)`.
 KINDS = {
     "prove": "wilf.pipe.prove",
+    "closed_form": "wilf.pipe.closed_form",
 }
 
 

@@ -8,6 +8,7 @@ from wilf.lsp.job import Action
 MODULES = [
     "prove",
     "mend",
+    "closed_form",
     "formalize",
     "audit",
     "session",
