@@ -23,10 +23,12 @@ test("the InfoView shows the plan and applies the suggestion", { skip }, async (
   assert.match(bench.lean(FILE), /sorry/);
   await bench.start({ trusted: true });
   await bench.open(FILE);
+  await bench.command("View: Toggle Primary Side Bar Visibility");
   const infoview = bench.page.frameLocator("iframe.webview").frameLocator("#active-frame");
 
-  await bench.click("sorry", "squares");
-  await infoview.getByText("1 goal").or(infoview.getByText("No goals")).first().waitFor();
+  await bench.click("choose", "fun");
+  await bench.page.keyboard.press("End");
+  await infoview.getByText("1 goal").first().waitFor();
   await bench.hover("squares", "Certificate");
   await bench.screenshot("hover");
 
@@ -35,6 +37,7 @@ test("the InfoView shows the plan and applies the suggestion", { skip }, async (
   await bench.page.keyboard.press("Escape");
   const panel = infoview.locator(".wilf-panel").first();
   assert.match(await panel.innerText(), /Recurrence[^]*Certificate[^]*Obligations/);
+  await bench.page.mouse.move(700, 600);
   await bench.screenshot("infoview");
   await infoview.getByText("[apply]").first().click();
   await bench.saved(FILE, (text) => !/wz_prove|sorry/.test(text));

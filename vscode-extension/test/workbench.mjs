@@ -17,7 +17,7 @@ const SETTINGS = {
   "workbench.secondarySideBar.defaultVisibility": "hidden",
   "chat.disableAIFeatures": true,
   "editor.minimap.enabled": false,
-  "editor.fontSize": 15,
+  "editor.fontSize": 14,
   "files.autoSave": "afterDelay",
   "files.autoSaveDelay": 100,
   "git.enabled": false,
@@ -83,7 +83,7 @@ export class Workbench {
       executablePath: await which("chromium"),
       args: ["--disable-gpu", "--disable-quic"],
     });
-    this.page = await this.browser.newPage({ viewport: { width: 1200, height: 680 } });
+    this.page = await this.browser.newPage({ viewport: { width: 1440, height: 640 } });
     this.page.setDefaultTimeout(PATIENCE);
     await this.page.goto(`${address}/?folder=${encodeURIComponent(this.project)}`);
   }

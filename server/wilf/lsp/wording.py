@@ -5,7 +5,7 @@ import string
 from collections.abc import Callable, Iterable
 
 from wilf.prove.outcome import Outcome
-from wilf.prove.summary import caveat, counterexample_rows
+from wilf.prove.summary import caveat, counterexample_rows, plan_rows
 
 Link = Callable[[str, str], str]
 """Makes the Markdown that runs an action, from the action's name and a label."""
@@ -16,8 +16,9 @@ _PUNCTUATION = str.maketrans({mark: f"\\{mark}" for mark in string.punctuation})
 
 def hover(outcome: Outcome, link: Link) -> str:
     if outcome.status == "refuted":
-        parts = ["**Wilf: this goal is false.** Lean checked the counterexample."]
-        parts.append(_rows(counterexample_rows(outcome)) or _prose(outcome.reason or ""))
+        facts = (f"{label.lower()} {_code(text)}" for label, text in counterexample_rows(outcome))
+        checked = f"Lean checked the counterexample {', '.join(facts)}".rstrip()
+        parts = [f"**Wilf: this goal is false.** {checked}."]
         if outcome.counterexample and (condition := outcome.counterexample.holds_if):
             parts.append(
                 f"It seems to hold for {_code(condition)}. {link('mend', 'Mend and prove')}"
@@ -27,7 +28,7 @@ def hover(outcome: Outcome, link: Link) -> str:
         parts = [f"**Wilf found a checked {kind}.** {link('insert', f'Insert {kind}')}"]
         parts += [
             _prose(caveat(outcome) or ""),
-            _rows(outcome.explanation),
+            _rows(plan_rows(outcome)),
             _script(outcome.script),
         ]
     else:

@@ -10,6 +10,7 @@ from wilf.lean.saved import SavedGoal
 from wilf.lean.text import LeanText
 from wilf.pipe import Channel
 from wilf.prove.closed_form import find_closed_form
+from wilf.prove.summary import plan_rows
 from wilf.settings import load_settings
 
 
@@ -30,4 +31,4 @@ async def answer(fields: dict[str, Any], channel: Channel) -> dict[str, Any]:
         SavedGoal(channel, request.goal, ""), term, request.text, settings
     )
     title = f"The {found.kind}, proved"
-    return {"title": title, "rows": found.proof.explanation, "text": found.text}
+    return {"title": title, "rows": plan_rows(found.proof), "text": found.text}

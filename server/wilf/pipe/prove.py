@@ -51,7 +51,7 @@ async def answer(fields: dict[str, Any], channel: Channel) -> dict[str, Any]:
     caveat = summary.caveat(outcome)
     return {
         "title": "Plan",
-        "rows": [*outcome.explanation, *([("Note", caveat)] if caveat else [])],
+        "rows": [*summary.plan_rows(outcome), *([("Note", caveat)] if caveat else [])],
         "script": outcome.script,
         "edits": [
             (text.to_byte(layout.span.start), layout.text)

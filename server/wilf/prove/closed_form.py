@@ -10,7 +10,7 @@ from wilf import wz
 from wilf.errors import WilfError
 from wilf.lean.saved import BaseGoal
 from wilf.prove.budget import Budget
-from wilf.prove.identities import _compute
+from wilf.prove.identities import compute
 from wilf.prove.outcome import WZ, OnProgress, Outcome
 from wilf.prove.search import solve
 from wilf.prove.summary import failure
@@ -50,7 +50,7 @@ async def find_closed_form(
     setting, (reified,) = await setting_of(goal, settings), await goal.reify()
     budget = Budget(settings.timeout)
     try:
-        guesses = await _compute(
+        guesses = await compute(
             lambda: list(wz.answers(reified, budget.deadline, setting.factorial, setting.choose)),
             budget,
         )

@@ -30,7 +30,7 @@ async def refute(goal: Goal, search: Search) -> Outcome | None:
     budget = Budget(search.remaining() * _REFUTE_SHARE)
     for state, reified in enumerate(await _reified(goal, search)):
         try:
-            found = await _compute(partial(wz.refute, reified, budget.deadline), budget)
+            found = await compute(partial(wz.refute, reified, budget.deadline), budget)
         except OutOfReach:
             continue
         if found is None:
@@ -66,8 +66,8 @@ async def propose(goal: Goal, search: Search) -> Outcome | None:
     checking = Budget(search.settings.check_timeout)
     best = None
     try:
-        plans = await _compute(partial(wz.plans, states[0], budget.deadline), budget)
-        while checking.remaining() and (plan := await _compute(lambda: next(plans, None), budget)):
+        plans = await compute(partial(wz.plans, states[0], budget.deadline), budget)
+        while checking.remaining() and (plan := await compute(lambda: next(plans, None), budget)):
             search.report("wz", "Checking the proof")
             outcome = await search.settle(goal, plan.script, "wz", True, ("tactics",))
             outcome = replace(outcome, explanation=plan.explanation)
@@ -94,7 +94,7 @@ async def _reified(goal: Goal, search: Search) -> list[Any]:
     return list(search.notes["reified"])
 
 
-async def _compute(work: Callable[[], T], budget: Budget) -> T:
+async def compute(work: Callable[[], T], budget: Budget) -> T:
     """Runs the engine off the event loop. The engine watches the deadline itself; the thread is a
     daemon so that one long step of it never holds up an answer or an exit."""
     future: concurrent.futures.Future[T] = concurrent.futures.Future()

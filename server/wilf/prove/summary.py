@@ -1,6 +1,22 @@
 """An outcome in a few words, for a hover, a notification or a Lean message."""
 
+import re
+
 from wilf.prove.outcome import Outcome
+
+_SUPERSCRIPTS = str.maketrans("0123456789", "⁰¹²³⁴⁵⁶⁷⁸⁹")
+# A numeral that starts a product, unless `2n!` would come of it.
+_COEFFICIENT = re.compile(r"((?:^|[(=+-]) ?\d+) \* (?=[a-zA-Z(])(?!\w+ !)")
+
+
+def plan_rows(outcome: Outcome) -> list[tuple[str, str]]:
+    """The engine's formulas as a mathematician writes them: `2n + k!²` for `2 * n + k ! ^ 2`."""
+
+    def typeset(formula: str) -> str:
+        formula = _COEFFICIENT.sub(r"\1", formula).replace(" * ", " · ").replace(" !", "!")
+        return re.sub(r" \^ (\d+)\b", lambda power: power[1].translate(_SUPERSCRIPTS), formula)
+
+    return [(label, typeset(formula)) for label, formula in outcome.explanation]
 
 
 def counterexample_rows(outcome: Outcome) -> list[tuple[str, str]]:

@@ -114,7 +114,7 @@ async def prove_all(job: Job) -> None:
     if statuses["conditional"]:
         report += f" Relying on what is not proved yet: {statuses['conditional']}."
     if len(proofs) < statuses.total():
-        report += " Hover the others to see why."
+        report += " Hover the rest."
     job.editor.tell(report if statuses else "Lean sees no `sorry` in this file.")
 
 
