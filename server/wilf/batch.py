@@ -52,7 +52,9 @@ def read_jsonl(path: Path, model: type[M]) -> Iterator[tuple[int, M | str]]:
         if not line.strip():
             continue
         try:
-            yield number, model.model_validate_json(line)
+            yield number, model.model_validate_json(line.decode())
+        except UnicodeDecodeError:
+            yield number, f"{path}:{number}: this is not UTF-8. Save the file as UTF-8."
         except ValidationError as error:
             causes = (": ".join([*map(str, e["loc"]), e["msg"]]) for e in error.errors())
             yield (

@@ -1,4 +1,5 @@
 import asyncio
+import json
 import subprocess
 import sys
 
@@ -9,7 +10,7 @@ from leaning import environment, hole_in
 from wilf.lean.gate import FileGoal
 from wilf.lean.holes import find_holes
 from wilf.lean.pool import Pool, Source
-from wilf.lean.worker import LeanCrashed
+from wilf.lean.worker import GRACE_SECONDS, LeanCrashed
 from wilf.prove.prover import Prover
 
 EASY = "theorem t (n : Nat) : n < n + 1 := by sorry\n"
@@ -36,13 +37,26 @@ async def test_a_looping_tactic_times_out_and_the_goal_goes_on(own_pool):
             assert (await check("omega", 120)).proved
 
 
-async def test_a_worker_that_ignores_cancellation_is_killed(own_pool, core):
+async def test_a_worker_that_ignores_cancellation_is_killed_once_others_finish(
+    own_pool, core, tmp_path
+):
+    def wait_for(name):
+        here, there = (json.dumps(str(tmp_path / each)) for each in (f"in {name}", name))
+        text = (
+            f'#eval show IO Unit from do\n  IO.FS.writeFile {here} ""\n'
+            f"  while !(← System.FilePath.pathExists {there}) do IO.sleep 20"
+        )
+        params = {"text": text, "fileName": "T.lean"}
+        return asyncio.create_task(worker.request("wilf/outline", params, None))
+
     async with own_pool.worker(Source("", core)) as worker:
-        params = {"text": "#eval IO.sleep 600000", "fileName": "T.lean"}
-        request = asyncio.create_task(worker.request("wilf/outline", params, None))
-        await asyncio.sleep(1)
-        request.cancel()
-    await until(lambda: not psutil.pid_exists(worker.pid) or not worker._pending)
+        stuck, innocent = wait_for("never"), wait_for("soon")
+        await until(lambda: len(list(tmp_path.iterdir())) == 2)
+        stuck.cancel()
+        await asyncio.sleep(GRACE_SECONDS + 0.5)
+        (tmp_path / "soon").touch()
+        assert await innocent == []
+    await until(lambda: not psutil.pid_exists(worker.pid))
     assert (await Prover(own_pool).prove(await hole_in(own_pool, EASY))).status == "proved"
 
 

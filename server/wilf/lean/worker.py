@@ -42,6 +42,7 @@ class Worker:
         self._process = process
         self._ids = itertools.count(1)
         self._pending: dict[int, asyncio.Future[dict[str, Any] | None]] = {}
+        self._wanted: set[asyncio.Future[Any]] = set()
         self._stderr: deque[str] = deque(maxlen=10)
         self._death: LeanCrashed | None = None
         self._tasks: set[asyncio.Task[Any]] = set()
@@ -94,6 +95,8 @@ class Worker:
             raise self._death
         number = next(self._ids)
         reply = self._pending[number] = asyncio.get_running_loop().create_future()
+        self._wanted.add(reply)
+        reply.add_done_callback(self._wanted.discard)
         self._send(id=number, method=method, params=params)
         try:
             async with asyncio.timeout(seconds):
@@ -146,10 +149,24 @@ class Worker:
 
     async def _cancel(self, number: int, reply: asyncio.Future[Any]) -> None:
         self._send(method="$/cancelRequest", params={"id": number})
-        try:
+        self._wanted.discard(reply)
+        with suppress(TimeoutError):
             async with asyncio.timeout(GRACE_SECONDS):
                 await self._watch(reply)
-        except TimeoutError:
+        if reply.done():
+            return
+        if self._wanted:
+            self.spawn(self._close_after(set(self._wanted), reply))
+        else:
+            await self.close()
+
+    async def _close_after(
+        self, others: set[asyncio.Future[Any]], stuck: asyncio.Future[Any]
+    ) -> None:
+        """Other searches' checks end first, each within its own limit, so that none is lost."""
+        while others & self._wanted and not stuck.done():
+            await asyncio.wait([stuck], timeout=0.1)
+        if not stuck.done():
             await self.close()
 
     def _send(self, **message: Any) -> None:
