@@ -31,7 +31,7 @@ export class Sidecar {
       return false;
     }
     this.status.set("starting");
-    shareWithLean(program);
+    if (vscode.workspace.getConfiguration("wilf").get<string>("path")) shareWithLean(program);
     const client = new LanguageClient(
       "wilf",
       "Wilf",

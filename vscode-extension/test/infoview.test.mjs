@@ -32,7 +32,9 @@ test("the InfoView shows the plan and applies the suggestion", { skip }, async (
   await bench.hover("squares", "Certificate");
   await bench.screenshot("hover");
 
-  await bench.page.mouse.dblclick(...(await bench.locate("sorry", "squares")));
+  await bench.click("sorry", "squares");
+  await bench.page.keyboard.press("End");
+  await bench.page.keyboard.press("Shift+Home");
   await bench.page.keyboard.insertText("wz_prove");
   await bench.page.keyboard.press("Escape");
   const panel = infoview.locator(".wilf-panel").first();
