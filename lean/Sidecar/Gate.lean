@@ -30,7 +30,9 @@ private partial def outside (range : Syntax.Range) (stx : Syntax) (out : Array S
   | .missing => out
 
 private partial def inside (range : Syntax.Range) (stx : Syntax) : Array Syntax :=
-  if within range stx then #[stx] else stx.getArgs.flatMap (inside range)
+  if stx.isOfKind hygieneInfoKind then #[]
+  else if within range stx && !stx.isOfKind nullKind then #[stx]
+  else stx.getArgs.flatMap (inside range)
 
 /-- Follows the goals through the tactics in `range`, and collects what their proofs rest on. -/
 private def judge (range : Syntax.Range) (trees : List InfoTree) (before : Environment)

@@ -95,6 +95,30 @@ async def test_ordinary_proofs_pass(pool, script):
     assert verdict.proved, verdict.problems
 
 
+@pytest.mark.parametrize(
+    "text",
+    [
+        "example (n : Nat) : n < n + 1 := id sorry",
+        "example (n : Nat) : n < n + 1 := (sorry)",
+        "example (n : Nat) : n < n + 1 := (sorry : _)",
+        "example (n : Nat) : n < n + 1 ∧ True := by\n  constructor\n  · (sorry)\n  next => trivial",
+        "example (n : Nat) : n < n + 1 := by\n  rw [show n = n + 0 from rfl]; sorry -- why",
+        "example (n : Nat) : n < n + 1 := id <| sorry",
+        "example (n : Nat) : n < n + 1 := by simp only [show n < n + 1 from sorry]",
+        "example (n : Nat) : n < n + 1 := by { sorry }",
+        "example (n : Nat) : n < n + 1 := by first | sorry",
+        "example (n : Nat) : n < n + 1 := by simp only [(by admit : n < n + 1)]",
+        "example (n : Nat) : Nonempty (n < n + 1) := ⟨sorry⟩",
+        "def f (n : Nat) : Nat := if h : n = 0 then 0 else f (n - 1)\ndecreasing_by sorry",
+        "theorem t (n : Nat) : n < n + 1 := aux where aux : n < n + 1 := sorry",
+    ],
+)
+async def test_holes_in_odd_places(pool, text):
+    for script in ("omega", "skip\nomega"):
+        verdict = await gate(pool, text, script)
+        assert verdict.proved, verdict.problems
+
+
 async def test_a_macro_cannot_smuggle(pool):
     text = 'macro "quietly" : tactic => `(tactic| native_decide)\ntheorem t : 1 < 2 := by sorry\n'
     assert (await gate(pool, text, "quietly")).problems[0].kind == "forbidden"

@@ -43,6 +43,7 @@ async def test_statements_never_see_one_another(prover, core):
     [
         ("theorem t : 1 = (", "", "expected"),
         ("theorem t : missing 1 = 2", "", "missing"),
+        ("theorem t : 1\xa0= 1", "", "U+00A0"),
         ("", "", "no statement"),
         (CLAIM + " := by omega", "", "no statement"),
         (CLAIM, "open Nowhere", "Nowhere"),

@@ -96,7 +96,10 @@ async def find_holes(pool: Pool, source: Source, upto: int | None = None) -> Out
 
 
 def describe(text: str, error: Message) -> str:
-    return f"line {line_and_column(text, error.span.start)[0]}: {error.text}"
+    found = text[error.span.start : error.span.start + 1]
+    unseen = error.syntax and found not in "\r\n" and not found.isprintable()
+    hint = f" (there is an invisible character, U+{ord(found):04X})" if unseen else ""
+    return f"line {line_and_column(text, error.span.start)[0]}: {error.text}{hint}"
 
 
 def _hole(

@@ -55,8 +55,10 @@ async def prove_file(
             emit(Result(hole.name, outcome, str(path), line, column, mended=mended))
             outcomes.append((hole, outcome))
         if errors and not any(hole.obstacle for hole, _ in outcomes):
-            reason = f"Lean reports an error at {describe(text, errors[0])}"
-            place = line_and_column(text, errors[0].span.start)
+            # Text that does not parse leaves the proof before it unfinished; name the cause.
+            error = min(errors, key=lambda error: not error.syntax)
+            reason = f"Lean reports an error at {describe(text, error)}"
+            place = line_and_column(text, error.span.start)
             emit(Result(path.name, Outcome("error", reason=reason), str(path), *place))
     except WilfError as error:
         emit(Result(path.name, Outcome("error", reason=str(error)), str(path)))

@@ -46,7 +46,8 @@ async def propose(goal: Goal, search: Search) -> Outcome:
                 return outcome
             conditional = conditional or outcome
     ran_out = f" within {search.settings.timeout:g} s" if search.remaining() <= 0 else ""
-    return conditional or Outcome("open", reason=f"No tactic closed the goal{ran_out}.")
+    reason = search.notes.get("refused", f"No tactic closed the goal{ran_out}.")
+    return conditional or Outcome("open", reason=reason)
 
 
 async def _candidates(goal: Goal, search: Search) -> AsyncIterator[str]:
@@ -77,4 +78,9 @@ async def _try(goal: Goal, search: Search, script: str, seconds: float) -> Outco
         return None
     first = script.removeprefix("expose_names").split()[0]
     outcome = await search.settle(goal, script, "exact?" if first == "exact" else first)
-    return outcome if outcome.closed else None
+    if outcome.closed:
+        return outcome
+    search.notes.setdefault(
+        "refused", f"`{first}` closes the goal, but not in the file: {outcome.reason}"
+    )
+    return None
