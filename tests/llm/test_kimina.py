@@ -127,3 +127,12 @@ async def test_imports_that_the_server_lacks(confirmed, row):
 async def test_a_busy_server_gives_way_to_another(confirmed, lean_behind):
     async with scripted(in_turn(Response(429, {}))) as busy, scripted(lean_behind()) as free:
         assert (await confirmed(TEXT, busy, free)).checked_by == ("lean", "kimina")
+
+
+async def test_the_library_travels_inside_the_text(confirmed):
+    async with scripted(in_turn(Response(401, {}))) as server:
+        await confirmed("import Wilf\ntheorem t : Wilf.factorial 3 = 6 := by sorry", server)
+    code = server.requests[0].body["snippets"][0]["code"]
+    assert code.startswith("import ")
+    assert "import Wilf" not in code
+    assert "def factorial" in code

@@ -61,3 +61,10 @@ async def test_kimina_confirms_and_keeps_nothing(confirmed):
     for _ in range(2):  # a leak from the first request would clash with the second
         outcome = await confirmed("/- A licence. -/\ntheorem t (𝓝 : Nat) : 𝓝 < 𝓝 + 1 := by sorry")
         assert outcome.checked_by == ("lean", "kimina"), outcome.reason
+
+
+async def test_kimina_with_only_mathlib_confirms_an_identity(confirmed, mathlib):
+    claim = "∑ k ∈ Finset.range (n + 1), k * n.choose k * 2 = n * 2 ^ n"
+    outcome = await confirmed(f"import Mathlib\ntheorem t (n : ℕ) : {claim} := by sorry", mathlib)
+    assert outcome.library
+    assert outcome.checked_by == ("lean", "kimina"), outcome.reason

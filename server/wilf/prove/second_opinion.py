@@ -9,6 +9,7 @@ from uuid import uuid4
 from wilf.errors import WilfError
 from wilf.lean.holes import Hole
 from wilf.lean.pool import Pool, Source
+from wilf.lean.standalone import standalone_text
 from wilf.lean.text import LeanText, Span
 from wilf.prove.outcome import Outcome
 from wilf.settings import Settings
@@ -34,7 +35,7 @@ async def confirm(
     start, end = uuid4().hex, uuid4().hex
     axioms = f"#print axioms {hole.name}" if named else ""
     body = f'{_PROBE}\n{above}\n#print "{start}"\n{declaration}\n{axioms}\n#print "{end}"\n'
-    imports = list(header.imports)
+    imports, body = await _without_library(pool, edited, header.imports, body)
     try:
         remarks = await kimina.run(settings.kimina, imports, body, settings.file_timeout)
     except WilfError as error:
@@ -58,6 +59,18 @@ async def confirm(
     if objection is not None:
         return _blocked(outcome, f"The proof checks here, but Kimina disagrees: {objection}")
     return replace(outcome, checked_by=(*outcome.checked_by, "kimina"))
+
+
+async def _without_library(
+    pool: Pool, source: Source, imports: Sequence[str], body: str
+) -> tuple[Sequence[str], str]:
+    """The imports and body of the standalone form, since a stock server has only Mathlib."""
+    if "Wilf" not in imports:
+        return imports, body
+    plain = replace(source, text="".join(f"import {name}\n" for name in imports) + body)
+    alone = replace(source, text=await standalone_text(pool, plain))
+    header = await pool.header(alone)
+    return header.imports, alone.text[LeanText(alone.text).to_offset(header.stop or 0) :]
 
 
 def _distrust(said: Sequence[str], named: bool) -> str | None:
