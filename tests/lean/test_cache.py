@@ -7,7 +7,7 @@ import pytest
 from leaning import environment
 from wilf.errors import WilfError
 from wilf.lean.cache import Build
-from wilf.lean.project import Project
+from wilf.lean.project import Project, write_sources
 from wilf.lean.toolchain import find_toolchain
 
 SOURCES = {
@@ -40,6 +40,16 @@ async def test_two_wilfs_build_once_and_a_change_rebuilds_only_itself(pool, core
     assert first.ready and not changed.ready
     await changed.ensure(print)
     assert changed.ready and (tmp_path / "builds/compiled").read_text() == "A"
+
+
+async def test_the_lake_of_a_killed_wilf_is_waited_for(pool, core, tmp_path):
+    toolchain = await pool.toolchain(core)
+    slow = SOURCES | {"A.lean": SOURCES["A.lean"] + b"\n#eval IO.sleep 2000"}
+    build = Build("small", slow, toolchain, tmp_path)
+    write_sources(build.folder, slow)
+    with subprocess.Popen([toolchain.lake, "build"], cwd=build.folder, env=toolchain.environment()):
+        await build.ensure(print)
+    assert build.ready and (tmp_path / "builds/compiled").read_text() == "A"
 
 
 async def test_a_failed_build_is_never_used(pool, core, tmp_path):

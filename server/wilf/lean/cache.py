@@ -8,7 +8,7 @@ from pathlib import Path
 
 from wilf.errors import WilfError
 from wilf.lean.lock import locked
-from wilf.lean.process import run
+from wilf.lean.process import run, until_idle
 from wilf.lean.project import PACKAGE, library_sources, read_sources, write_sources
 from wilf.lean.toolchain import SUPPORTED, Notify, Toolchain
 
@@ -40,6 +40,9 @@ class Build:
             (self.folder / _BUILT).touch()
 
     async def _build(self) -> None:
+        if self.folder.exists():
+            # A Wilf that was killed gave up the lock, but its Lake may still be at work.
+            await until_idle(self.folder, "lake")
         self._seed()
         write_sources(self.folder, self._sources)
         toolchain = self._toolchain

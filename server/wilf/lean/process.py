@@ -24,6 +24,20 @@ def kill_tree(pid: int) -> None:
                 process.kill()
 
 
+async def until_idle(folder: Path, program: str) -> None:
+    """Waits until no process of that name works in the folder."""
+
+    def busy() -> bool:
+        for process in psutil.process_iter():
+            with suppress(psutil.Error):
+                if Path(process.name()).stem == program and Path(process.cwd()) == folder:
+                    return True
+        return False
+
+    while busy():
+        await asyncio.sleep(0.5)
+
+
 async def run(*command: str | Path, cwd: Path | None, env: Mapping[str, str]) -> str:
     """The program's standard output. If it fails, the error holds all that it printed."""
     pipe = asyncio.subprocess.PIPE
