@@ -126,6 +126,10 @@ theorem gauss (n : Nat) : 2 * triangle n = n * (n + 1) := by
     assert file.text == text
     assert "library" in editor.questions[-1]
     assert "wilf" not in (root / "lakefile.toml").read_text()
+    other = editor.open(ROW_SUM + EASY, root / "Other.lean")
+    await other.act("prove every")
+    assert other.text.startswith(ROW_SUM)
+    assert "Filled 1 of 2" in editor.messages[-1]
     editor.accepts_offers = True
     await file.act("wz_prove")
     assert "wilf" in (root / "lakefile.toml").read_text()

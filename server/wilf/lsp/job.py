@@ -90,7 +90,7 @@ class Job:
         lack = "does not have it" if state == "missing" else "has an older copy"
         question = f"This needs Wilf's Lean library, and the project {lack}."
         if not await self.editor.ask(question, "Run wilf init"):
-            raise WilfError("Nothing was inserted. Run `wilf init` in the project, and try again.")
+            raise WilfError("What needs the library was not inserted. Run `wilf init` first.")
         self.report("Adding the library")
         await init_project(project, self.editor.pool)
 

@@ -99,7 +99,11 @@ async def prove_all(job: Job) -> None:
             if outcome.closed:
                 proofs.append((finding, hole, outcome))
     if any(outcome.library for _, _, outcome in proofs):
-        await job.require_library()
+        try:
+            await job.require_library()
+        except WilfError as refusal:
+            job.editor.tell(str(refusal))
+            proofs = [proof for proof in proofs if not proof[2].library]
     while proofs:
         if not document.unchanged(snapshot):
             job.report("The file changed: checking again")
