@@ -100,10 +100,11 @@ def mkRule? (name : Name) (reversed : Bool) : MetaM (Option Rule) := do
   let (source, target) := if reversed then (b, a) else (a, b)
   let source ← outline source
   let target ← outline target
-  -- `1 * a = a` may drop the type of `a`, but no object.
+  -- `1 * a = a` may drop the type of `a`, and `a < b → a % b = a` what its side condition is about.
   let types := binderTypes info.type []
   let kept (i : Nat) := source.hasLooseBVar i == target.hasLooseBVar i
-    || (source.hasLooseBVar i && types[i]?.any fun type => type.isSort && !type.isProp)
+    || source.hasLooseBVar i && (types[i]?.any (fun type => type.isSort && !type.isProp)
+      || (List.range i).any fun j => types[j]!.hasLooseBVar (i - j - 1) && types[j]!.getAppNumArgs ≥ 3)
   unless (List.range types.length).all kept do return none
   let firstOrder := ((Expr.app source target).find? fun e => e.isLambda || e.isForall).isNone
   return some { name, reversed, source, target, firstOrder }

@@ -45,7 +45,6 @@ partial def rearrange (a b : Expr) : MetaM Expr := do
 
 /-- For a natural number `e` made of numerals, `+`, `*`, `%` and `^`: a proof of `↑e = e'` over `Int`. -/
 private partial def castNumber (e : Expr) : MetaM (Expr × Expr) := do
-  let cast := mkIntNatCast e
   if let some n := e.nat? then
     return (toExpr (n : Int), mkApp (mkConst ``Int.cast_ofNat_Int) (mkRawNatLit n))
   guard (e.getAppNumArgs == 6)
@@ -58,8 +57,7 @@ private partial def castNumber (e : Expr) : MetaM (Expr × Expr) := do
   let (a, left) ← castNumber a
   let (b, right) ← if lemma == ``Int.natCast_pow then pure (b, ← mkEqRefl b) else castNumber b
   let inner ← mkCongr (← mkCongrArg op left) right
-  let result := mkApp2 op a b
-  return (result, mkApp6 (.const ``Eq.trans [1]) (mkConst ``Int) cast (← inferType push).appArg! result push inner)
+  return (mkApp2 op a b, ← mkEqTrans push inner)
 
 /-- Reads a closed equation between natural numbers, free of `-` and `/`, over the integers. -/
 def castEquation? (e : Expr) : MetaM (Option (Expr × Expr)) := attempt? do
