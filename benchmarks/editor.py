@@ -15,6 +15,7 @@ from collections.abc import Awaitable, Callable
 from pathlib import Path
 from typing import Any
 
+import psutil
 from rich.console import Console
 from rich.table import Table
 
@@ -29,7 +30,7 @@ sys.path.insert(0, str(Path(__file__).parents[1] / "tests"))
 from lsp.client import File, eventually, serving
 
 SIZES = (20, 2000)
-REPEATS = 5
+REPEATS = 9
 SAMPLES = 300
 EASY = "theorem easy (a b : Nat) (h : a < b) : a < b + {0} := by\n  sorry\n\n"
 IDENTITY = """theorem rows (n : Nat) :
@@ -71,14 +72,21 @@ async def milliseconds(work: Callable[[], Awaitable[Any]]) -> float:
     return (time.perf_counter() - start) * 1000
 
 
-async def per_hole(file: File, above: str, theorem: str, action: str) -> float:
-    """From the click to the edit, each time for a statement that Wilf has not seen."""
-    times = []
+def cpu_milliseconds(file: File) -> float:
+    """Of the server and its Lean workers."""
+    server = psutil.Process(file.editor.process.pid)
+    return 1000 * sum(sum(p.cpu_times()[:2]) for p in [server, *server.children(recursive=True)])
+
+
+async def per_hole(file: File, above: str, theorem: str, action: str) -> tuple[float, float]:
+    """Wall and CPU time from the click to the edit, for statements that Wilf has not seen."""
+    times, clocks = [], []
     for number in range(REPEATS + 1):
         file.type(len(above), theorem.format(number + 2), over=file.text[len(above) :])
         times.append(await milliseconds(lambda: file.act(action)))
+        clocks.append(cpu_milliseconds(file))
         assert "sorry" not in file.text, file.editor.messages
-    return statistics.median(times[1:])
+    return statistics.median(times[1:]), (clocks[-1] - clocks[0]) / REPEATS
 
 
 async def while_searching(file: File, above: str) -> tuple[float, float]:
@@ -109,8 +117,10 @@ async def through_the_server(folder: Path, lines: int) -> dict[str, float]:
     return {
         "Cached hover during a search, 95th percentile": hover,
         "Listing actions during a search, 95th percentile": listing,
-        "Click to edit, `omega`, median": easy,
-        "Click to edit, an identity, median": identity,
+        "Click to edit, `omega`, median": easy[0],
+        "Click to edit, `omega`, mean CPU": easy[1],
+        "Click to edit, an identity, median": identity[0],
+        "Click to edit, an identity, mean CPU": identity[1],
     }
 
 
