@@ -54,7 +54,8 @@ private def libraryModules : List Name :=
     IntervalCases Lemma Lift Linarith LinearCombination LinearCombinationPrime Measurability ModCases
     Module Monotonicity NoncommRing Nontriviality NormNum NthRewrite Order PNatToNat Peel Polynomial
     Positivity Push Qify RSuffices ReduceModChar Relation Rename Replace Rify Ring Set SimpIntro
-    SimpRw SplitIfs Subsingleton Substs SwapVar TFAE Tauto TautoSet TermCongr TypeStar Use WLOG Zify"
+    SetNotationForOrder SimpRw SplitIfs Spread Subsingleton Substs SwapVar TFAE Tauto TautoSet
+    TermCongr TypeStar Use WLOG WithoutCDot Zify"
 
 /-- Mathlib's mathematics, as opposed to its tools, elaborates nothing but notation. -/
 private def isListedModule (module : Name) : Bool :=
@@ -103,7 +104,7 @@ partial def forbidden? (stx : Syntax) (alsoAllow : SyntaxNodeKind → Bool := fu
       return none
     let env ← getEnv
     let moduleOf (name : Name) := (env.getModuleIdxFor? name).map (env.header.moduleNames[·.toNat]!)
-    let word := (stx.find? Syntax.isAtom).map (·.getAtomVal) |>.getD kind.toString
+    let word := (args.find? Syntax.isAtom <|> stx.find? Syntax.isAtom).map (·.getAtomVal) |>.getD kind.toString
     let isCommand := (Parser.getParserCategory? env `command).any (·.kinds.contains kind)
     if isCommand || kind == ``Parser.Term.doSeqIndent || kind == ``Parser.Term.doSeqBracketed then
       return ← refuse (if isCommand then s!"`{word}`" else "A `do` block")

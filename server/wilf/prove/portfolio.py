@@ -7,7 +7,7 @@ from wilf.prove.outcome import Outcome
 from wilf.prove.search import Search
 
 # These take milliseconds either way, and their proofs need no import, so they go before all else.
-AT_ONCE = ("assumption", "omega")
+AT_ONCE = ("assumption", "omega", "ring1")
 
 CLOSERS = (
     "rfl",
@@ -76,6 +76,7 @@ async def _try(goal: Goal, search: Search, script: str, seconds: float) -> Outco
         if script in AT_ONCE and any(problem.kind == "timeout" for problem in verdict.problems):
             search.notes["unfinished"] = (*search.notes.get("unfinished", ()), script)
         return None
+    script = "ring" if script == "ring1" else script  # the same, but slower to give up
     first = script.removeprefix("expose_names").split()[0]
     outcome = await search.settle(goal, script, "exact?" if first == "exact" else first)
     if outcome.closed:
