@@ -101,7 +101,7 @@ async def main(path: Path, project: Project, methods: list[str]) -> None:
                 row.check = await warm_check(pool, project, result.lean)
             outcome = result.outcome
             reason = (outcome.reason or "").partition("\n")[0]
-            print(result.name, row.truth, result.status, f"{outcome.seconds:.2f}", reason, flush=True)
+            print(result.name, result.status, f"{outcome.seconds:.2f}", reason, flush=True)
             rows.append(row)
         limit = asyncio.Semaphore(2)
         claimed = [row for row in rows if row.result.status in ("proved", "refuted")]

@@ -40,6 +40,7 @@ async def test_smallest_counterexample(prover, core, text, values, sides, holds_
         "(x : ℝ) (h : 0 < x) (n : ℕ) : ∑ k ∈ range n, x ^ k = (x ^ n - 1) / (x - 1)",
         "(n : ℕ) : ∑ k ∈ range (n + 1), (catalan k : ℝ) = 2 ^ n",
         "(x : ℝ) (n : ℕ) : ∑ k ∈ range (n + 1), Real.cos (k * x) = n",
+        "(n : ℕ) : ∑ k ∈ range (n + 1), Real.sqrt 2 ^ (2 * k) = n + 1",
     ],
 )
 async def test_refutation_over_the_reals(prover, mathlib, text):

@@ -85,6 +85,8 @@ def limited(statement: Statement, deadline: float) -> Iterator[Goal]:
 def _check(goal: Goal) -> None:
     """That the goal holds for the reasons that the tactics can see."""
     statement = goal.setting.statement
+    if not goal.points:
+        raise OutOfReach("No small values meet the hypotheses, so this is no identity")
     value = goal.setting.evaluator.compile(goal.difference)
     if any(value(point) for point in goal.points):
         for part in statement.claim.walk():
