@@ -4,7 +4,7 @@ import { execFileSync } from "node:child_process";
 import * as path from "node:path";
 import process from "node:process";
 import { test } from "node:test";
-import { Workbench } from "./workbench.mjs";
+import { eventually, Workbench } from "./workbench.mjs";
 
 const FILE = "Demo.lean";
 const TEXT = `import Wilf
@@ -38,6 +38,12 @@ test("the InfoView shows the plan and applies the suggestion", { skip }, async (
   await bench.page.keyboard.insertText("wz_prove");
   await bench.page.keyboard.press("Escape");
   const panel = infoview.locator(".wilf-panel").first();
+  // The InfoView follows the cursor, and on a busy machine can miss a move.
+  await eventually("the panel", async () => {
+    await bench.click("wz_prove", "squares");
+    await bench.page.keyboard.press("End");
+    return panel.waitFor({ timeout: 3000 }).then(() => true, () => false);
+  });
   assert.match(await panel.innerText(), /Recurrence[^]*Certificate[^]*Obligations/);
   await bench.page.mouse.move(700, 600);
   await bench.screenshot("infoview");
