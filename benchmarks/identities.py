@@ -93,7 +93,10 @@ def summarise(rows: list[Row]) -> None:
 async def main(path: Path, project: Project, methods: list[str]) -> None:
     rows = []
     async with Pool(load_settings(project.root), lambda note: print(note, file=sys.stderr)) as pool:
-        for line in path.read_text("utf-8-sig").splitlines():
+        await pool.built_library(project)
+        lines = path.read_text("utf-8-sig").splitlines()
+        # The first statement goes twice: once to load the imports.
+        for line in [lines[0], *lines]:
             record = json.loads(line)
             result = await prove_statement(Prover(pool), Statement(**record), project, methods)
             row = Row(record.get("truth", "unknown"), result)
@@ -103,6 +106,7 @@ async def main(path: Path, project: Project, methods: list[str]) -> None:
             reason = (outcome.reason or "").partition("\n")[0]
             print(result.name, result.status, f"{outcome.seconds:.2f}", reason, flush=True)
             rows.append(row)
+        del rows[0]
         limit = asyncio.Semaphore(2)
         claimed = [row for row in rows if row.result.status in ("proved", "refuted")]
         await asyncio.gather(*(confirm(pool, project, row, limit) for row in claimed))

@@ -13,6 +13,8 @@ import pytest
 from leaning import environment, records, wilf
 from wilf.lean.process import kill_tree
 
+# Ray looks up a name and listens on every interface while it starts, so the default suite leaves it
+# out. Run this in a network namespace that has only the loopback.
 pytestmark = pytest.mark.skipif(not importlib.util.find_spec("ray"), reason="needs the ray extra")
 
 # Ray then takes the loopback address, and reports nothing to its makers.
