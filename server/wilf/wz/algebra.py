@@ -112,6 +112,8 @@ class Algebra:
         self.factorials: list[Linear] = []
         """The arguments that were met, cancelled ones included."""
         self._bottoms: dict[tuple[object, int, Linear], int] = {}
+        self._settled = False
+        """Whether a sequence below its least offset is written with later values instead."""
 
     def normal(self, *es: Expr) -> list[Terms]:
         while True:
@@ -125,7 +127,7 @@ class Algebra:
     def shifted(self, terms: Terms, name: str, by: int) -> Terms:
         """Formally: a factorial that vanishes on the region does not."""
         formal = Algebra(self.ring, self.sequences, Region())
-        formal._bottoms = self._bottoms
+        formal._bottoms, formal._settled = self._bottoms, True
         index = self.ring.names.index(name)
         return combine(
             scaled(formal._normal(monomial_expr(m).shifted(name, by)), c.shift(index, by))
@@ -241,6 +243,9 @@ class Algebra:
             check_degree(abs(index.const))
         if indices[0].terms and self.ratio(atom):
             return self._product(atom, indices[0])
+        least = self._bottoms.get((name, 0, indices[0].part), indices[0].const)
+        if self._settled and indices[0].const < least and (later := self._backwards(atom)):
+            return later
         bottoms = []
         for i, index in enumerate(indices):
             key = (name, i, index.part)
@@ -258,6 +263,20 @@ class Algebra:
                 values = {p.variable: (i - p.offset).expr() for p, i, _ in places if p.variable}
                 return self._normal(rule.value.at(values))
         return self._atom(atom)
+
+    def _backwards(self, atom: Expr) -> Terms | None:
+        """`atom`, solved for in the rule that starts from it."""
+        order = max(
+            (rule.patterns[0].offset for rule in self.sequences[atom.name].rules), default=0
+        )
+        index = self.region.linear(atom.args[0]) + order
+        top = atom._replace(args=(index.expr(), *atom.args[1:]))
+        _, value = Algebra(self.ring, self.sequences, Region()).normal(atom, top)
+        coefficient = value.pop(((atom, 1),), None)
+        if not order or coefficient is None or any(atom in dict(m) for m in value):
+            return None
+        others = (scaled(self._normal(monomial_expr(m)), -c) for m, c in value.items())
+        return scaled(combine([self._normal(top), *others]), 1 / coefficient)
 
     def ratio(self, atom: Expr) -> RationalFunction | None:
         """`u(z + 1) / u(z)` for `atom = u(z)`, if a rule makes that a rational function."""
