@@ -153,8 +153,16 @@ private def Document.shared (old : Document) (input : Parser.InputContext) : IO 
 /-- The commands of `text` that Lean has been through before. -/
 def Document.open (text fileName : String) : IO Document := do
   let input := Parser.mkInputContext text fileName (normalizeLineEndings := false)
-  let known ← (← documents.get).mapM (·.shared input)
-  return { input, commands := known.foldl (fun a b => if b.size > a.size then b else a) #[] }
+  let (same, others) := (← documents.get).partition (·.input.inputString == text)
+  let commands ← (same ++ others).foldlM (init := #[]) fun best old => do
+    -- To do better it must share the next command, which is quicker to compare than all above it.
+    let some next := old.commands[best.size]? | return best
+    let (start, stop) := (next.before.parser.pos, next.after.parser.pos)
+    unless String.Pos.Raw.substrEq old.input.inputString start text start (stop.byteIdx - start.byteIdx) do
+      return best
+    let shared ← old.shared input
+    return if shared.size > best.size then shared else best
+  return { input, commands }
 
 def Document.cursor (document : Document) : HandlerM Cursor := do
   if let some last := document.commands.back? then return last.after
