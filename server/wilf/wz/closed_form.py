@@ -23,12 +23,8 @@ _STARTS = 3
 _FAILURES = (OutOfReach, Cases, Cut, NotLinear, ZeroDivisionError)
 
 
-def inner_closed_form(setting: Setting, whole: Expr) -> Expr | None:
-    naturals = (x.node("le", x.ZERO, x.var(n)) for n in setting.integers if n in whole.variables())
-    for form, conditions in closed_forms(Goal(setting, whole, tuple(naturals))):
-        if not conditions:
-            return form
-    return None
+def inner_closed_form(goal: Goal) -> Expr | None:
+    return next((form for form, conditions in closed_forms(goal) if not conditions), None)
 
 
 def closed_forms(goal: Goal) -> Iterator[tuple[Expr, list[Expr]]]:

@@ -26,7 +26,7 @@ class Setting:
 
     statement: Statement
     deadline: float
-    find_closed_form: Callable[[Setting, Expr], Expr | None] = lambda *_: None
+    find_closed_form: Callable[[Goal], Expr | None] = lambda _: None
     """For a sum inside a summand. The answer is a guess, which the step's own proof confirms."""
 
     @cached_property
@@ -51,13 +51,15 @@ class Setting:
         return Ring((*names, *self._indices, *self.spare_indices))
 
     def algebra(self, region: Region) -> Algebra:
-        return Algebra(self.ring, self.statement.sequences, region.within(), self._closed_form)
+        conditions = tuple(row.compare("le") for row in region.rows)
 
-    def _closed_form(self, whole: Expr) -> Expr | None:
-        if whole not in self._closed_forms:
-            self._closed_forms[whole] = None  # so that the search does not ask for its own answer
-            self._closed_forms[whole] = self.find_closed_form(self, whole)
-        return self._closed_forms[whole]
+        def closed_form(whole: Expr) -> Expr | None:
+            if whole not in self._closed_forms:
+                self._closed_forms[whole] = None  # the search must not ask for its own answer
+                self._closed_forms[whole] = self.find_closed_form(Goal(self, whole, conditions))
+            return self._closed_forms[whole]
+
+        return Algebra(self.ring, self.statement.sequences, region.within(), closed_form)
 
     @cached_property
     def _closed_forms(self) -> dict[Expr, Expr | None]:

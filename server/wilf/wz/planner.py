@@ -115,7 +115,7 @@ def prove(goal: Goal, depth: int = 0) -> Script:
         return Script([_CLOSE])
     if depth > MAX_DEPTH:
         raise OutOfReach("The identity has too many special cases")
-    if condition := _equation(hard) or _separation(goal):
+    if condition := _equation(hard) or _separation(goal) or _open_bound(goal):
         return _by_cases(goal, condition, depth)
     if name := _odd_one_out(goal.region):
         return _by_parity(goal, name, depth)
@@ -189,10 +189,19 @@ def _separation(goal: Goal) -> Expr | None:
     return next((row.compare("le") for row in rows), None)
 
 
+def _open_bound(goal: Goal) -> Expr | None:
+    """Which of two numbers is the least, where a sum ends at that."""
+    probe = goal.region.within()
+    for one in goal.sums(goal.region):
+        for part in (p for bound in one.whole.args[:2] for p in bound.walk() if p.op == "min"):
+            probe.linear(part)
+    return next((row.tight().compare("le") for row in probe.assumed), None)
+
+
 def _by_cases(goal: Goal, condition: Expr, depth: int) -> Script:
     if condition.op == "not":
         condition = x.negation(condition)
-    if condition in goal.conditions or x.negation(condition) in goal.conditions:
+    if x.negation(condition) in goal.conditions or goal.where(condition) == goal:
         raise OutOfReach("The identity has special cases that do not separate")
     yes = prove(goal.where(condition), depth + 1)
     no = prove(goal.assuming(x.negation(condition)), depth + 1)
