@@ -91,7 +91,7 @@ def summarise(rows: list[Row]) -> None:
 
 
 async def main(path: Path, project: Project, methods: list[str]) -> None:
-    rows = []
+    rows: list[Row] = []
     async with Pool(load_settings(project.root), lambda note: print(note, file=sys.stderr)) as pool:
         await pool.built_library(project)
         lines = path.read_text("utf-8-sig").splitlines()
@@ -100,7 +100,7 @@ async def main(path: Path, project: Project, methods: list[str]) -> None:
             record = json.loads(line)
             result = await prove_statement(Prover(pool), Statement(**record), project, methods)
             row = Row(record.get("truth", "unknown"), result)
-            if result.status == "proved" and result.lean:
+            if rows and result.status == "proved" and result.lean:
                 row.check = await warm_check(pool, project, result.lean)
             outcome = result.outcome
             reason = (outcome.reason or "").partition("\n")[0]
