@@ -1,6 +1,6 @@
 module
 
-public meta import Wilf.Check.Allow
+public meta import Wilf.Check.Attempt
 public meta import Wilf.Model.Lemmas
 public meta import Wilf.Model.Reply
 public meta import Wilf.Model.Steps
@@ -34,6 +34,11 @@ def readSignature (code : String) : CoreM (Except String String) := do
       return .error "the statement holds a `sorry`"
     return .ok (layout code part ((margin part).getD 0) 4)
 
+/-- Whether the script parses and passes the allow-list, so that another machine may run it. -/
+def mayRun (script : String) : CoreM Bool := do
+  let .ok stx ← Check.parseWhole Parser.Tactic.tacticSeq.fn script | return false
+  return (← Check.vet stx).isNone
+
 def answer (method : String) (params : Json) (goal : MVarId) : TermElabM Json := do
   let field (α) [FromJson α] (key : String) : IO α := IO.ofExcept (params.getObjValAs? α key)
   let result : Except String String → Json
@@ -43,6 +48,7 @@ def answer (method : String) (params : Json) (goal : MVarId) : TermElabM Json :=
   | "wilf/model/statement" => toJson <$> statement goal
   | "wilf/model/proof" => result <$> readProof (← field String "code") (← field String "name")
   | "wilf/model/signature" => result <$> readSignature (← field String "code")
+  | "wilf/model/mayRun" => toJson <$> mayRun (← field String "code")
   | "wilf/model/failingSteps" =>
     let range? := failingSteps (← getEnv) (← field String "code") ⟨← field Nat "pos"⟩
     return toJson (range?.map fun range => (range.start.byteIdx, range.stop.byteIdx))

@@ -31,8 +31,15 @@ structure Statement where
 def symbols (env : Environment) (e : Expr) : Array Name :=
   e.getUsedConstants.filter fun name => !isInstanceCore env name && !name.isInternalDetail
 
+/-- A binder called `_` could not be referred to in the printed text. -/
+def nameBinders (type : Expr) : CoreM Expr := Core.transform type (post := fun
+  | .lam `_ domain body info => return .done (.lam `i domain body info)
+  | .forallE `_ domain body info => return .done (.forallE `i domain body info)
+  | e => return .done e)
+
 /-- Prints a type, with the types of its numerals if it would otherwise be read as another. -/
 def printType (type : Expr) : TermElabM String := do
+  let type ← nameBinders type
   let print (numerals : Bool) : MetaM String :=
     withOptions (fun options => options.setBool `pp.coercions.types true
         |>.setBool `pp.funBinderTypes true |>.setBool `pp.numericTypes numerals) do

@@ -36,7 +36,7 @@ where
       if stx.isOfKind ``Tactic.tacticSeq1Indented then
         let step ← stx[0].getSepArgs.find? (·.getRange?.any (pos < ·.stop))
         return ⟨← step.getPos?, range.stop⟩
-      guard (stx.getKind ∈ [``Lean.cdot, ``Tactic.inductionAlt, ``Tactic.case])
+      guard (stx.getKind ∈ [``Lean.cdot, ``Tactic.inductionAlt, ``Tactic.case, ``Term.byTactic])
       (← stx.find? (·.isOfKind ``Tactic.tacticSeq)).getRange?
 
 end Wilf.Model

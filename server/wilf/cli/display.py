@@ -16,7 +16,7 @@ from rich.progress import SpinnerColumn, TextColumn, TimeElapsedColumn
 from rich.text import Text
 
 from wilf.prove.files import Change
-from wilf.prove.outcome import OnProgress
+from wilf.prove.outcome import OnProgress, Progress
 from wilf.prove.result import Result
 
 _STYLES = {
@@ -62,11 +62,15 @@ class Display:
         def title(detail: str) -> str:
             return f"[{self._done + 1}/{self._total}] {label}: {detail}"
 
+        def show(step: Progress) -> None:
+            detail = (
+                "\n".join(["model", *step.tree]) if step.tree else "› " * step.depth + step.message
+            )
+            self._bars.update(bar, description=title(detail))
+
         bar = self._bars.add_task(title("Reading"), total=None)
         try:
-            yield lambda step: self._bars.update(
-                bar, description=title("› " * step.depth + step.message)
-            )
+            yield show
         finally:
             self._done += 1
             self._bars.remove_task(bar)
@@ -139,6 +143,7 @@ def _details(result: Result) -> Iterator[str]:
         yield f"No counterexample was found with {found.holds_if}."
     if outcome.depends_on:
         yield f"Rests on what is not proved: {', '.join(outcome.depends_on)}."
+    yield from outcome.tree
     if outcome.reason:
         yield outcome.reason
     yield from outcome.open_goals

@@ -11,6 +11,13 @@ from wilf.lean.pool import Pool, Source
 from wilf.lean.text import LeanText, line_end
 
 
+async def after_imports(pool: Pool, source: Source, end: int) -> tuple[tuple[str, ...], str]:
+    """The imports, and the text from there up to `end`, with LF line ends."""
+    header = await pool.header(source)
+    start = LeanText(source.text).to_offset(header.stop or 0)
+    return header.imports, LeanText(source.text[start:end]).text
+
+
 async def standalone_text(pool: Pool, source: Source) -> str:
     """Not yet checked. A text that does not import the library comes back as it is."""
     header = await pool.header(source)

@@ -20,6 +20,8 @@ class Progress:
     method: str
     message: str
     depth: int = 0
+    tree: tuple[str, ...] = ()
+    """Of a model's search: a line for each subgoal, drawn as a tree, and one for the tokens."""
 
 
 OnProgress = Callable[[Progress], None]
@@ -46,6 +48,12 @@ class Outcome:
     """What a partial proof leaves as `sorry`."""
     problems: tuple[Problem, ...] = ()
     """What Lean said of a script that it did not accept."""
+    tokens: int = 0
+    """What models spent."""
+    tree: tuple[str, ...] = ()
+    """The last `Progress.tree`."""
+    fault: bool = False
+    """A model's server or Lean failed on the way, so the same search may yet do better."""
 
     @property
     def closed(self) -> bool:
@@ -63,6 +71,8 @@ class Outcome:
             "open_goals": list(self.open_goals),
             "explanation": [list(pair) for pair in self.explanation],
             "proof": self.script,
+            "tokens": self.tokens,
+            "fault": self.fault,
         }
         return {
             "name": name,

@@ -17,12 +17,6 @@ from wilf.prove.search import accepted, solve
 from wilf.prove.second_opinion import confirm
 from wilf.settings import Settings
 
-Checker = Callable[[Pool, Settings, Hole, Source, Span, Outcome], Awaitable[Outcome]]
-"""A second opinion on what the gate accepted, given the hole, the edited text and the span of the
-declaration in it."""
-
-CHECKERS: list[Checker] = [confirm]
-
 
 @dataclass(frozen=True)
 class Mended:
@@ -63,7 +57,12 @@ class Prover:
 
         async def search(goal: FileGoal) -> Outcome:
             await goal.locate(False)  # loading the imports is no part of the search's time
-            return await solve(goal, chosen, methods, progress)
+            if not (chosen.kimina.url and "model" in methods):
+                return await solve(goal, chosen, methods, progress)
+            from wilf.lean.screened import screened  # loads httpx
+
+            shared = await screened(self.pool, chosen, hole, goal)
+            return await solve(shared, chosen, methods, progress)
 
         return await self._at(hole, chosen, search)
 
@@ -92,11 +91,7 @@ class Prover:
         try:
             with FileGoal(self.pool, hole) as goal:
                 outcome = await work(goal)
-            for checker in CHECKERS:
-                if edits := outcome.edits:
-                    after = replace(hole.source, text=apply_edits(hole.source.text, edits))
-                    command = Span(*(shift(offset, edits) for offset in hole.command))
-                    outcome = await checker(self.pool, settings, hole, after, command, outcome)
+            outcome = await confirm(self.pool, settings, hole, outcome)
         except WilfError as error:
             outcome = Outcome("error", reason=str(error))
         failed = outcome.status in ("open", "partial", "error")

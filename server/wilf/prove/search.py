@@ -65,6 +65,10 @@ class Search:
                 reasons.append(outcome.reason)
             if _RANK[outcome.status] >= _RANK[self.best.status]:
                 self.best = outcome
+            elif outcome.tree:  # a model did no better, but its cost and its faults are told
+                self.best = replace(
+                    self.best, tokens=outcome.tokens, tree=outcome.tree, fault=outcome.fault
+                )
         if self.best.status == "open":
             return replace(self.best, method="", reason=" ".join(reasons) or "No proof was found.")
         return self.best

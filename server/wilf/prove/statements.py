@@ -55,12 +55,9 @@ async def _prove(
     methods: Sequence[str],
     progress: OnProgress | None,
 ) -> Result:
-    header = (DEFAULT_HEADER if statement.header is None else statement.header).strip()
-    header = header.replace("\r\n", "\n") + "\n\n" if header else ""
-    body = statement.formal_statement.replace("\r\n", "\n").strip()
-    async with prover.pool.worker(Source(header + body, project)):
+    async with prover.pool.worker(Source("".join(_parts(statement)), project)):
         started = time.monotonic()
-    holes = await _holes(prover, header, body, project)
+    holes = await statement_holes(prover, statement, project)
     source = holes[0].source
     outcomes = [(hole, await prover.prove(hole, methods, progress)) for hole in holes]
     hole, outcome = min(outcomes, key=lambda pair: _WORST_FIRST.index(pair[1].status))
@@ -80,8 +77,15 @@ async def _prove(
     return Result(statement.name, outcome, lean=lean, mended=mended)
 
 
-async def _holes(prover: Prover, header: str, body: str, project: Project) -> list[Hole]:
+def _parts(statement: Statement) -> tuple[str, str]:
+    header = (DEFAULT_HEADER if statement.header is None else statement.header).strip()
+    header = header.replace("\r\n", "\n") + "\n\n" if header else ""
+    return header, statement.formal_statement.replace("\r\n", "\n").strip()
+
+
+async def statement_holes(prover: Prover, statement: Statement, project: Project) -> list[Hole]:
     """The holes of the statement, given the first ending with which it compiles."""
+    header, body = _parts(statement)
     likeliest = 1 if body.endswith("sorry") else 2 if body.endswith(("by", ":=")) else 0
     tried: list[tuple[str, Outline]] = []
     for ending in dict.fromkeys((_ENDINGS[likeliest], *_ENDINGS)):

@@ -1,4 +1,5 @@
 """The model proposer: direct proofs with correction, then sketches whose holes recurse.
 
-`tree` is the state of a search, `checking` is its Lean side, and `search` asks the models.
+`tree` is the state of a search, `checking` is its Lean side, `search` asks the models, and
+`drawing` shows the state to the user.
 """

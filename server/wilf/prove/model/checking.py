@@ -10,6 +10,7 @@ from wilf.lean.goal import Problem, Verdict
 from wilf.lean.layout import clean
 from wilf.lean.saved import BaseGoal
 from wilf.lean.text import Edit, Span, apply_edits
+from wilf.lean.worker import LeanCrashed
 from wilf.llm.markdown import code_blocks
 from wilf.llm.reading import Unreadable, failing_steps, read_proof, statement_of
 from wilf.prove.model.tree import Node, Proof, Sketch
@@ -108,7 +109,10 @@ class Checker:
     async def _solve(self, node: Node) -> None:
         if node.goal.pretty not in self._resisted:
             self._report(node, "trying without a model")
-            outcome = await self._search.solve(node.goal, CHEAP)
+            try:
+                outcome = await self._search.solve(node.goal, CHEAP)
+            except LeanCrashed:  # a model's step may be too much for a tactic, or for another reply
+                return
             if outcome.closed:
                 return self._record(node, Proof(outcome.script or "", outcome.library))
             self._resisted[node.goal.pretty] = outcome.status == "refuted"

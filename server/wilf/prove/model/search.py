@@ -1,7 +1,9 @@
-"""Asks models for proofs and sketches, level by level, with backtracking."""
+"""Asks models for proofs and sketches, breadth first over the whole tree, with backtracking.
+
+Each round advances the shallowest open goals together, and then settles the tree.
+"""
 
 import asyncio
-import textwrap
 from collections.abc import Callable, Coroutine, Iterable
 from contextlib import suppress
 from dataclasses import replace
@@ -12,10 +14,11 @@ from wilf.lean.goal import Goal, Problem
 from wilf.lean.layout import clean
 from wilf.lean.saved import BaseGoal
 from wilf.llm import prompts
-from wilf.llm.client import EndpointError, Message, Models, NoReply, OutOfTokens
+from wilf.llm.client import Message, Models, NoReply, OutOfTokens
 from wilf.llm.prompts import Task
 from wilf.llm.reading import Unreadable, read_proof, statement_of
 from wilf.llm.retrieval import Retriever, read_queries
+from wilf.prove.model import drawing
 from wilf.prove.model.checking import MAX_HOLES, Checker, Try
 from wilf.prove.model.tree import Node, Sketch
 from wilf.prove.outcome import Outcome, Progress
@@ -36,21 +39,41 @@ async def propose(goal: Goal, search: Search) -> Outcome | None:
     run = _Run(search, root)
     try:
         async with run.models, asyncio.timeout(limits.timeout):
-            await run.start(search.best)
+            await run.run(search.best)
         ending = run.fault or "The model found no proof."
     except TimeoutError:
         ending = f"The model's {limits.timeout:g} s are spent."
-    except (EndpointError, OutOfTokens) as error:
+    except OutOfTokens as error:
         ending = str(error)
+    except WilfError as error:  # of a server or of Lean: what is proved so far still counts
+        ending = run.fault = str(error)
 
+    outcome = Outcome("open", METHOD, reason=ending)
     if root.proof and root.verdict:
-        return accepted(root.verdict, root.proof.script, METHOD, root.proof.library)
-    if best := root.best():
+        outcome = accepted(root.verdict, root.proof.script, METHOD, root.proof.library)
+    elif best := root.best():
         verdict = await goal.gate(best.script, search.settings.check_timeout, library=best.library)
         if verdict.accepted:
             outcome = accepted(verdict, best.script, METHOD, best.library)
-            return replace(outcome, reason=outcome.reason and f"{outcome.reason} {ending}")
-    return Outcome("open", METHOD, reason=ending)
+            outcome = replace(outcome, reason=outcome.reason and f"{outcome.reason} {ending}")
+    tree = drawing.tree(root, run.models.spent, finished=True)
+    fault = run.fault is not None and not outcome.closed
+    return replace(outcome, tokens=run.models.spent, tree=tree, fault=fault)
+
+
+async def task_for(node: Node, lemmas: tuple[str, ...] = ()) -> Task:
+    goal, name = node.goal, node.statement.name
+    if not node.path and goal.declaration:
+        # The user's own words, docstring included, if the hole is the whole proof.
+        declaration = clean(goal.declaration)
+        with suppress(Unreadable):
+            if await read_proof(goal, declaration, name) in ("sorry", "exact sorry"):
+                return Task(goal.preamble, name, declaration, lemmas)
+    name = "_".join(["step", *map(str, node.path)]) if node.path else "goal"
+    theorem = node.statement.theorem(name)
+    if goal.pretty.count("⊢") > 1:
+        theorem = f"{prompts.comment(_SEVERAL + goal.pretty)}\n{theorem}"
+    return Task(goal.preamble, name, theorem, lemmas)
 
 
 class _Run:
@@ -60,37 +83,77 @@ class _Run:
         self.checker = Checker(search, self.report)
         self.retriever = Retriever(search.settings.cache_dir, lambda text: self.report(root, text))
         self.fault: str | None = None
-        """The last failure of a server or of Lean that the search went on from."""
+        """The last failure of a server or of Lean."""
         self.hopeless: set[tuple[str, int]] = set()
         """Goals, each with its depth, on which the whole search has failed."""
+        self.after_crash = asyncio.Lock()
+        """Second tries run one at a time, so that only the reply at fault fails again."""
 
     def report(self, node: Node, state: str) -> None:
-        label = f"Step {'.'.join(map(str, node.path))}" if node.path else "Goal"
-        target = textwrap.shorten(node.statement.target, 60, placeholder=" …")
-        message = f"{label} ⊢ {target}: {state} ({self.models.spent:,} tokens)"
+        node.state = state
         if self.search.progress:
-            self.search.progress(Progress(METHOD, message, self.search.depth + len(node.path)))
+            spent, depth = self.models.spent, self.search.depth + len(node.path)
+            message, tree = drawing.line(self.root, node, spent), drawing.tree(self.root, spent)
+            self.search.progress(Progress(METHOD, message, depth, tree))
 
-    async def start(self, earlier: Outcome) -> None:
-        root, sketch = self.root, None
+    async def run(self, earlier: Outcome) -> None:
+        root = self.root
         if earlier.status == "partial" and (script := earlier.script):
             seconds = self.search.settings.check_timeout
             verdict = await root.goal.attempt(script, seconds, library=earlier.library)
             if sketch := await self.checker.sketch(root, script, verdict, earlier.library):
                 root.sketches.append(sketch)
-                await self.try_holes(root, sketch, ())
-        if not root.proof:  # what was left open may be no easier than the goal
-            await self.directly(root, ())
-        if sketch:
-            await self.decompose_holes(root, sketch)
-        if not root.proof:
-            await self.decompose(root)
+                root.current = None if sketch.flaw else sketch
+        if root.current:
+            await _together(map(self.advance, root.current.open))
+            await self.settle(root)
+            if not root.proof:  # what was left open may be no easier than the goal
+                await self.advance(root)
+        while frontier := list(root.frontier()):
+            first = min(node.rank for node in frontier)
+            await _together([self.advance(node) for node in frontier if node.rank == first])
+            await self.settle(root)
 
-    async def directly(self, node: Node, lemmas: tuple[str, ...]) -> None:
+    async def advance(self, node: Node) -> None:
+        """One step at one goal: its direct proofs, or else one more sketch."""
+        if await self.checker.reuse(node):
+            return
+        if not node.asked:
+            node.asked = True
+            await self.directly(node)
+        elif self.may_sketch(node):
+            await self.decompose(node)
+        if not node.proof:
+            self.report(node, "split" if node.current else "waiting")
+
+    async def settle(self, node: Node) -> None:
+        """From the leaves up: joins finished sketches, and backtracks from lost ones."""
+        if sketch := node.current:
+            for hole in sketch.open:
+                await self.settle(hole)
+            await self.reconstruct(node, sketch)
+            lost = any((hole.goal.pretty, len(hole.path)) in self.hopeless for hole in sketch.open)
+            if not node.proof and (lost or sketch.flaw or not sketch.open):
+                node.current, reason = None, _why_not(sketch)
+                if node.tries:
+                    node.rejected.append((sketch.script, reason))
+                self.report(node, f"backtracking. {reason}")
+        if node.asked and not (node.proof or node.current or self.may_sketch(node)):
+            node.failed = True
+            self.hopeless.add((node.goal.pretty, len(node.path)))
+            self.report(node, "not proved")
+
+    def may_sketch(self, node: Node) -> bool:
+        shallow = self.search.depth + len(node.path) < self.search.settings.max_depth
+        return (
+            shallow and node.tries < self.limits.sketches and bool(self.limits.endpoint("sketcher"))
+        )
+
+    async def directly(self, node: Node) -> None:
         """Several conversations at once. The first proof ends them all."""
         if not (endpoint := self.limits.endpoint("prover")):
             return
-        task = await self.task(node, lemmas)
+        task = await task_for(node, (node.parent and node.parent.lemmas) or ())
         openings = [prompts.prove(it, prompts.style(endpoint)) for it in (task, task.shortened())]
 
         async def converse() -> None:
@@ -115,30 +178,17 @@ class _Run:
         await _together(conversations, until=lambda: node.proof is not None)
 
     async def decompose(self, node: Node) -> None:
-        depth = self.search.depth + len(node.path)
-        possible = self.limits.sketches and self.limits.endpoint("sketcher")
-        if possible and depth < self.search.settings.max_depth:
-            task = await self.task(node, await self.retrieve(node))
-            rejected: list[tuple[str, str]] = []
-            for _ in range(self.limits.sketches):
-                sketch = await self.ask_for_sketch(node, task, rejected)
-                if sketch and not node.proof:
-                    node.sketches.append(sketch)
-                    await self.checker.fill_cheaply(sketch)
-                    # Breadth first: every hole gets its direct tries before any is decomposed.
-                    await self.try_holes(node, sketch, task.lemmas)
-                    await self.decompose_holes(node, sketch)
-                if node.proof:
-                    return
-                if sketch:
-                    rejected.append((sketch.script, reason := _why_not(sketch)))
-                    self.report(node, f"backtracking. {reason}")
-        self.hopeless.add((node.goal.pretty, len(node.path)))
-        self.report(node, "not proved")
+        if node.lemmas is None:
+            node.lemmas = await self.retrieve(node)
+        node.tries += 1
+        sketch = await self.ask_for_sketch(node, await task_for(node, node.lemmas))
+        if sketch and not node.proof:
+            node.sketches.append(sketch)
+            node.current = sketch
+            await self.checker.fill_cheaply(sketch)
 
-    async def ask_for_sketch(
-        self, node: Node, task: Task, rejected: list[tuple[str, str]]
-    ) -> Sketch | None:
+    async def ask_for_sketch(self, node: Node, task: Task) -> Sketch | None:
+        rejected = node.rejected
         openings = [prompts.sketch(task, rejected), prompts.sketch(task.shortened(), rejected[-1:])]
         turns: list[Message] = []
         salvaged = None
@@ -153,21 +203,6 @@ class _Run:
             turns = prompts.correction(tried.script, tried.problems or _unfinished(None))
         return salvaged
 
-    def worth_going_on(self, node: Node, sketch: Sketch) -> bool:
-        lost = any((hole.goal.pretty, len(hole.path)) in self.hopeless for hole in sketch.open)
-        return not (node.proof or sketch.flaw or lost)
-
-    async def try_holes(self, node: Node, sketch: Sketch, lemmas: tuple[str, ...]) -> None:
-        if self.worth_going_on(node, sketch):
-            await _together(self.directly(hole, lemmas) for hole in sketch.open)
-            await self.reconstruct(node, sketch)
-
-    async def decompose_holes(self, node: Node, sketch: Sketch) -> None:
-        if sketch.open and self.worth_going_on(node, sketch):
-            unproved = [hole for hole in sketch.open if not await self.checker.reuse(hole)]
-            await _together(map(self.decompose, unproved))
-            await self.reconstruct(node, sketch)
-
     async def reconstruct(self, node: Node, sketch: Sketch) -> None:
         if sketch.open or node.proof:
             return
@@ -179,7 +214,7 @@ class _Run:
         self.report(node, "searching for lemmas")
         queries = []
         if self.limits.endpoint("queries"):
-            task = await self.task(node, ())
+            task = await task_for(node)
             openings = [prompts.queries(task), prompts.queries(task.shortened())]
             queries = read_queries(await self.ask("queries", openings, []) or "")
         try:
@@ -188,24 +223,13 @@ class _Run:
             self.report(node, f"going on without lemmas. {error}")
             return ()
 
-    async def task(self, node: Node, lemmas: tuple[str, ...]) -> Task:
-        goal, name = node.goal, node.statement.name
-        if not node.path and goal.declaration:
-            # The user's own words, docstring included, if the hole is the whole proof.
-            declaration = clean(goal.declaration)
-            with suppress(Unreadable):
-                if await read_proof(goal, declaration, name) in ("sorry", "exact sorry"):
-                    return Task(goal.preamble, name, declaration, lemmas)
-        name = "_".join(["step", *map(str, node.path)]) if node.path else "goal"
-        theorem = node.statement.theorem(name)
-        if goal.pretty.count("⊢") > 1:
-            theorem = f"{prompts.comment(_SEVERAL + goal.pretty)}\n{theorem}"
-        return Task(goal.preamble, name, theorem, lemmas)
-
     async def take(self, node: Node, reply: str, name: str) -> Try:
-        """A reply that brings Lean down costs that try, and not the whole search."""
-        try:
+        """A reply that brings Lean down costs that try, and not those that ran beside it."""
+        with suppress(WilfError):
             return await self.checker.take(node, reply, name)
+        try:
+            async with self.after_crash:
+                return await self.checker.take(node, reply, name)
         except WilfError as error:
             self.fault = str(error)
             return Try("", (Problem("error", "Lean crashed or ran out of time on this proof."),))

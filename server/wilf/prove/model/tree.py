@@ -32,6 +32,35 @@ class Node:
     """The gate's, on a model's `proof`."""
     false: bool = False
     sketches: list[Sketch] = field(default_factory=list)
+    """All that checked, for the best partial proof."""
+    current: Sketch | None = None
+    """The one whose holes are being worked on."""
+    asked: bool = False
+    """It has had its direct proofs."""
+    lemmas: tuple[str, ...] | None = None
+    """Retrieved before its first sketch."""
+    tries: int = 0
+    """How often the sketcher was asked."""
+    rejected: list[tuple[str, str]] = field(default_factory=list)
+    """The sketcher's scripts that led nowhere, each with the reason."""
+    failed: bool = False
+    state: str = "waiting"
+    """For the user."""
+
+    @property
+    def rank(self) -> tuple[int, bool]:
+        """Breadth first: by depth, and at one depth all direct proofs before any sketch."""
+        return len(self.path), self.asked
+
+    def frontier(self) -> Iterator[Node]:
+        """The goals, this one or those below it, that wait for a model."""
+        if self.proof or self.failed:
+            return
+        if not self.current:
+            yield self
+            return
+        for hole in self.current.open:
+            yield from hole.frontier()
 
     def lineage(self) -> Iterator[Node]:
         yield self
@@ -48,8 +77,15 @@ class Node:
         """The proof, or else the partial proof that has got furthest."""
         if self.proof:
             return self.proof
-        partial = [sketch.assemble() for sketch in self.sketches if not sketch.flaw]
-        return max(partial, key=lambda proof: (proof.closed, -proof.left), default=None)
+        sketch = self.best_sketch()
+        return sketch.assemble() if sketch else None
+
+    def best_sketch(self) -> Sketch | None:
+        def progress(sketch: Sketch) -> tuple[int, int]:
+            proof = sketch.assemble()
+            return proof.closed, -proof.left
+
+        return max((it for it in self.sketches if not it.flaw), key=progress, default=None)
 
 
 @dataclass(eq=False)
