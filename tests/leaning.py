@@ -6,12 +6,21 @@ import subprocess
 import sys
 from pathlib import Path
 
+import psutil
+
 from wilf.lean.holes import find_holes
 from wilf.lean.pool import Source
 from wilf.lean.project import Project
 
 ROOT = Path(__file__).parents[1]
 WILF = [sys.executable, "-m", "wilf"]
+
+
+def alive(process):
+    try:
+        return process.is_running() and process.status() != psutil.STATUS_ZOMBIE
+    except psutil.NoSuchProcess:
+        return False
 
 
 def data(name):

@@ -1,13 +1,17 @@
 import asyncio
+import random
 import subprocess
 import sys
 
+import psutil
 import pytest
 
-from leaning import environment
+from leaning import alive, environment
+from lsp.client import eventually
 from wilf.errors import WilfError
 from wilf.lean.cache import Build
-from wilf.lean.project import Project, write_sources
+from wilf.lean.process import run
+from wilf.lean.project import Project
 from wilf.lean.toolchain import find_toolchain
 
 SOURCES = {
@@ -17,24 +21,28 @@ SOURCES = {
     "B.lean": b"import A",
 }
 
-BUILD = f"""
-import asyncio, pathlib, sys
+BUILD = """
+import ast, asyncio, pathlib, sys
 from wilf.lean.cache import Build
 from wilf.lean.toolchain import Project, Settings, find_toolchain
 
 async def main():
     toolchain = await find_toolchain(Project(None), Settings(), print)
-    await Build("small", {SOURCES!r}, toolchain, pathlib.Path(sys.argv[1])).ensure(print)
+    sources, cache = ast.literal_eval(sys.argv[1]), pathlib.Path(sys.argv[2])
+    await Build("small", sources, toolchain, cache).ensure(print)
 
 asyncio.run(main())
 """
 
 
+def builder(sources, cache):
+    return subprocess.Popen([sys.executable, "-c", BUILD, repr(sources), cache], env=environment())
+
+
 async def test_two_wilfs_build_once_and_a_change_rebuilds_only_itself(pool, core, tmp_path):
     toolchain = await pool.toolchain(core)
-    command = [sys.executable, "-c", BUILD, tmp_path]
-    builders = [subprocess.Popen(command, env=environment()) for _ in range(2)]
-    assert await asyncio.to_thread(lambda: [builder.wait() for builder in builders]) == [0, 0]
+    builders = [builder(SOURCES, tmp_path) for _ in range(2)]
+    assert await asyncio.to_thread(lambda: [each.wait() for each in builders]) == [0, 0]
     first = Build("small", SOURCES, toolchain, tmp_path)
     changed = Build("small", SOURCES | {"B.lean": b"import A\ndef b := 1"}, toolchain, tmp_path)
     assert first.ready and not changed.ready
@@ -42,21 +50,27 @@ async def test_two_wilfs_build_once_and_a_change_rebuilds_only_itself(pool, core
     assert changed.ready and (tmp_path / "builds/compiled").read_text() == "A"
 
 
-async def test_the_lake_of_a_killed_wilf_is_waited_for(pool, core, tmp_path):
-    toolchain = await pool.toolchain(core)
-    slow = SOURCES | {"A.lean": SOURCES["A.lean"] + b"\n#eval IO.sleep 2000"}
-    build = Build("small", slow, toolchain, tmp_path)
-    write_sources(build.folder, slow)
-    with subprocess.Popen([toolchain.lake, "build"], cwd=build.folder, env=toolchain.environment()):
-        await build.ensure(print)
-    assert build.ready and (tmp_path / "builds/compiled").read_text() == "A"
+async def test_wilfs_of_several_versions_some_killed_share_one_cache(pool, core, tmp_path):
+    toolchain, rng = await pool.toolchain(core), random.Random(0)
+    versions = [SOURCES | {"B.lean": b"import A\ndef b := %d" % n} for n in range(2)]
+    doomed = builder(SOURCES | {"A.lean": SOURCES["A.lean"] + b"\n#eval IO.sleep 3000"}, tmp_path)
+    await eventually((tmp_path / "builds/compiled").exists)
+    lakes = psutil.Process(doomed.pid).children(recursive=True)
+    doomed.kill()  # its Lake goes on, without the lock
+    doomed.wait()
+    builders = [builder(sources, tmp_path) for sources in rng.sample(versions * 2, 4)]
+    assert await asyncio.to_thread(lambda: [each.wait() for each in builders]) == [0] * 4
+    await eventually(lambda: not any(map(alive, lakes)))
+    for sources in versions:
+        folder = Build("small", sources, toolchain, tmp_path).folder
+        await run(toolchain.lake, "build", "--no-build", cwd=folder, env=toolchain.environment())
 
 
-async def test_a_failed_build_is_never_used(pool, core, tmp_path):
+async def test_a_failed_build_leaves_nothing(pool, core, tmp_path):
     broken = Build("small", SOURCES | {"B.lean": b"oops"}, await pool.toolchain(core), tmp_path)
     with pytest.raises(WilfError, match=r"supports Lean 4\.33"):
         await broken.ensure(print)
-    assert not broken.ready
+    assert not [path for path in broken.folder.parent.iterdir() if path.is_dir()]
 
 
 async def test_an_old_toolchain_is_refused_by_name(settings, tmp_path):

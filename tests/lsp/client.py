@@ -39,13 +39,13 @@ def converter():
     return made
 
 
-async def eventually(probe):
+async def eventually(probe, pause=0.05):
     async with asyncio.timeout(PATIENCE):
         while True:
             found = probe()
             if found := await found if asyncio.iscoroutine(found) else found:
                 return found
-            await asyncio.sleep(0.05)
+            await asyncio.sleep(pause)
 
 
 class File:
@@ -97,14 +97,14 @@ class File:
         hover = await self.editor.client.text_document_hover_async(params)
         return hover and hover.contents.value
 
-    async def answer(self, at="sorry"):
+    async def answer(self, at="sorry", pause=0.05):
         """The hover, once Wilf has stopped looking."""
 
         async def settled():
             text = await self.hover(at)
             return None if text and "still looking" in text else [text]
 
-        return (await eventually(settled))[0]
+        return (await eventually(settled, pause))[0]
 
     async def click(self, hover):
         command, arguments = re.search(r"\]\(command:([\w.]+)\?([^)]+)\)", hover).groups()
@@ -189,10 +189,11 @@ class Editor:
 
 
 @asynccontextmanager
-async def serving(root, encoding="utf-16", *, links=True, **settings):
+async def serving(root, encoding="utf-16", *, links=True, variables=(), **settings):
     editor = Editor(root, encoding)
     client = editor.client
     environment = {**os.environ, "PYTHONPATH": str(Path(wilf.__file__).parents[1])}
+    environment.update(variables)
     await client.start_io(sys.executable, "-m", "wilf", "serve", env=environment)
     log = asyncio.create_task(editor.process.stderr.read())
     try:

@@ -4,6 +4,7 @@ import asyncio
 
 import psutil
 
+from leaning import alive
 from lsp.client import eventually, make_project, serving
 from lsp.conftest import PATIENT
 from lsp.statements import EASY
@@ -13,13 +14,6 @@ from wilf.lean.project import Project
 def workers(editor):
     children = psutil.Process(editor.process.pid).children(recursive=True)
     return [child for child in children if alive(child) and "--worker" in child.cmdline()]
-
-
-def alive(process):
-    try:
-        return process.is_running() and process.status() != psutil.STATUS_ZOMBIE
-    except psutil.NoSuchProcess:
-        return False
 
 
 async def build(pool, root, value):

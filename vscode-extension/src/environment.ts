@@ -26,7 +26,7 @@ export function run(
 ): Promise<boolean> {
   output.appendLine(`> ${[program, ...args].join(" ")}`);
   return new Promise((resolve) => {
-    const child = spawn(program, args, { env: environment(), ...options });
+    const child = spawn(program, args, { env: environment(), windowsHide: true, ...options });
     for (const stream of [child.stdout, child.stderr]) {
       stream.setEncoding("utf8").on("data", (text: string) => {
         output.append(text);

@@ -74,5 +74,6 @@ export class Installation {
 }
 
 function lookUp(program: string): Promise<string | null> {
-  return which(program, { path: searchPath(), nothrow: true });
+  // Windows also has .cmd and .bat shims, which Node refuses to start without a shell.
+  return which(program, { path: searchPath(), pathExt: ".EXE", nothrow: true });
 }

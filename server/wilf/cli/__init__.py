@@ -1,5 +1,7 @@
 """The `wilf` command. A subcommand's module is imported only when that subcommand runs."""
 
+import io
+import sys
 from importlib import import_module
 from typing import Any
 
@@ -39,6 +41,10 @@ class LazyGroup(click.Group):
             formatter.write_dl(list(COMMANDS.items()))
 
     def invoke(self, ctx: click.Context) -> Any:
+        # Redirected output takes the code page on Windows, which has no `ℕ`.
+        for stream in (sys.stdout, sys.stderr):
+            if isinstance(stream, io.TextIOWrapper):
+                stream.reconfigure(encoding="utf-8", errors="backslashreplace")
         try:
             return super().invoke(ctx)
         except WilfError as error:

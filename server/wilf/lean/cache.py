@@ -5,20 +5,22 @@ import shutil
 import time
 from contextlib import suppress
 from pathlib import Path
+from uuid import uuid4
 
 from wilf.errors import WilfError
 from wilf.lean.lock import locked
-from wilf.lean.process import run, until_idle
+from wilf.lean.process import run
 from wilf.lean.project import PACKAGE, library_sources, read_sources, write_sources
 from wilf.lean.toolchain import SUPPORTED, Notify, Toolchain
 
 _BUILT = "built"
-_STOPPED = "stopped"
 _KEEP_SECONDS = 30 * 24 * 3600
 
 
 class Build:
-    """One Lake package. Its folder never changes once it is built."""
+    """One Lake package. Two Lakes in one folder delete each other's files, and no lock keeps out
+    the Lake of a killed Wilf. So each attempt has a folder of its own, which is renamed when it is
+    complete and never changes again."""
 
     def __init__(self, kind: str, sources: dict[str, bytes], toolchain: Toolchain, cache: Path):
         self._kind, self._sources, self._toolchain = kind, sources, toolchain
@@ -35,34 +37,40 @@ class Build:
             # One build of a kind at a time: the next then starts from this one's work.
             async with locked(self.folder.with_name(f"{self._family}.lock")):
                 if not self.ready:
-                    await self._build()
+                    try:
+                        await self._build()
+                    except OSError as error:
+                        raise WilfError(f"Cannot build in {self.folder.parent}: {error}") from None
         with suppress(OSError):  # a read-only cache still serves
             (self.folder / _BUILT).touch()
 
     async def _build(self) -> None:
-        if self.folder.exists():
-            # A Wilf that was killed gave up the lock, but its Lake may still be at work.
-            await until_idle(self.folder, "lake")
-        self._seed()
-        write_sources(self.folder, self._sources)
-        toolchain = self._toolchain
+        builds, toolchain = self.folder.parent, self._toolchain
+        for abandoned in builds.glob(f"{self._family}.draft-*"):
+            shutil.rmtree(abandoned, ignore_errors=True)
+        draft = builds / f"{self._family}.draft-{uuid4().hex[:8]}"
         try:
-            await run(toolchain.lake, "build", cwd=self.folder, env=toolchain.environment())
+            write_sources(draft, self._sources)
+            self._seed(draft)
+            await run(toolchain.lake, "build", cwd=draft, env=toolchain.environment())
+            (draft / _BUILT).touch()
+            if not self.ready:
+                shutil.rmtree(self.folder, ignore_errors=True)  # what a removal left behind
+                draft.rename(self.folder)
         except WilfError as error:
             raise WilfError(
                 f"Wilf's {self._kind} does not build on Lean {toolchain.version}. "
                 f"{SUPPORTED}.\n{error}"
             ) from None
         finally:
-            (self.folder / _STOPPED).touch()
-        (self.folder / _BUILT).touch()
-        for marker in self.folder.parent.glob(f"*/{_BUILT}"):
+            shutil.rmtree(draft, ignore_errors=True)
+        for marker in builds.glob(f"*/{_BUILT}"):
             with suppress(OSError):
                 if time.time() - marker.stat().st_mtime > _KEEP_SECONDS:
                     marker.unlink()
                     shutil.rmtree(marker.parent)
 
-    def _seed(self) -> None:
+    def _seed(self, draft: Path) -> None:
         """Starts from the most similar earlier build, so that Lake redoes only what differs."""
 
         def likeness(marker: Path) -> tuple[int, float]:
@@ -70,12 +78,11 @@ class Build:
             same = read_sources(marker.parent, files).items() & self._sources.items()
             return len(same), marker.stat().st_mtime
 
-        earlier = list(self.folder.parent.glob(f"{self._family}-*/{_STOPPED}"))
-        if earlier and not (self.folder / ".lake").exists():
+        if earlier := list(draft.parent.glob(f"{self._family}-*/{_BUILT}")):
             try:
-                shutil.copytree(max(earlier, key=likeness).parent / ".lake", self.folder / ".lake")
+                shutil.copytree(max(earlier, key=likeness).parent / ".lake", draft / ".lake")
             except OSError:
-                shutil.rmtree(self.folder / ".lake", ignore_errors=True)
+                shutil.rmtree(draft / ".lake", ignore_errors=True)
 
 
 class Library(Build):
@@ -95,6 +102,11 @@ class Plugin(Build):
     def file(self) -> Path:
         files = (self.folder / ".lake" / "sidecar" / "lib").iterdir()
         return next(file for file in files if file.suffix in (".so", ".dylib", ".dll"))
+
+
+def project_lock(root: Path, cache: Path) -> Path:
+    """For the Wilfs that run `lake build` in one project."""
+    return cache / "projects" / f"{_digest(root)}.lock"
 
 
 def _digest(*parts: object) -> str:

@@ -25,15 +25,18 @@ def replace_text(path: Path, old: str, new: str) -> None:
     try:
         if not target.stat().st_mode & 0o222 or not os.access(target, os.W_OK):
             raise WilfError(f"{path} is read-only, so it was left as it is.")
-        with tempfile.TemporaryDirectory(prefix=".wilf-", dir=target.parent) as folder:
-            draft = Path(folder, "draft")
-            with draft.open("wb") as file:
+        # Beside the file, not in a private folder, whose access rights Windows would carry along.
+        handle, draft = tempfile.mkstemp(prefix=".wilf-", dir=target.parent)
+        try:
+            with open(handle, "wb") as file:
                 file.write(new.encode())
                 file.flush()
                 os.fsync(file.fileno())
             shutil.copymode(target, draft)
             if target.read_bytes() != old.encode():
                 raise WilfError(f"{path} changed while Wilf worked on it, so it was left as it is.")
-            draft.replace(target)
+            os.replace(draft, target)
+        finally:
+            Path(draft).unlink(missing_ok=True)
     except OSError as error:
         raise WilfError(f"Cannot write {path}: {error.strerror}.") from None

@@ -38,7 +38,9 @@ async def init_project(project: Project, pool: Pool) -> list[str]:
         await run(toolchain.lake, "env", cwd=project.root, env=toolchain.environment())
     try:
         if state != "current":
-            _vendor(folder, await pool.built_library(project))
+            built = await pool.built_library(project)
+            await pool.restart(project)  # Windows keeps the files that a worker has open
+            _vendor(folder, built)
             done.append(
                 f"{'Copied' if state == 'missing' else 'Upgraded'} the library in {VENDORED}."
             )
@@ -47,8 +49,9 @@ async def init_project(project: Project, pool: Pool) -> list[str]:
             _record(project.root / "lake-manifest.json")
             done.append(f"Required it in {lakefile.name} and lake-manifest.json.")
     except OSError as error:
-        raise WilfError(f"Cannot write {error.filename}: {error.strerror}.") from None
-    await run(toolchain.lake, "build", "+Wilf", cwd=project.root, env=toolchain.environment())
+        cause = error.strerror or error
+        raise WilfError(f"Cannot write {error.filename or folder}: {cause}.") from None
+    await pool.build_own_library(project)
     await pool.restart(project)
     return [*done, "Commit these files."] if done else ["The library is up to date."]
 
@@ -60,7 +63,7 @@ def _vendor(folder: Path, built: Path) -> None:
     write_sources(folder, library_sources() | {".gitignore": b"/.lake\n"})
     # Lake checks this build against the sources, and so need not repeat it.
     shutil.rmtree(folder / ".lake", ignore_errors=True)
-    shutil.copytree(built / ".lake", folder / ".lake")
+    shutil.copytree(built / ".lake", folder / ".lake", dirs_exist_ok=True)
 
 
 def _require(lakefile: Path) -> None:

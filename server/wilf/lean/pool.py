@@ -9,8 +9,9 @@ from pathlib import Path
 from typing import Any, Self, TypeVar
 
 from wilf.errors import WilfError
-from wilf.lean.cache import Build, Library, Plugin
+from wilf.lean.cache import Build, Library, Plugin, project_lock
 from wilf.lean.dependency import library_state
+from wilf.lean.lock import locked
 from wilf.lean.process import run
 from wilf.lean.project import Project
 from wilf.lean.replies import HeaderReply
@@ -145,14 +146,16 @@ class Pool:
     async def _ensure_library(self, project: Project) -> None:
         if not project.root or library_state(project) == "missing":
             return await self._ensure(project, Library)
+        await self._share(project, "own library", lambda: self.build_own_library(project))
+
+    async def build_own_library(self, project: Project) -> None:
+        """Builds the project's copy of the library, one Wilf at a time."""
+        assert project.root
         toolchain = await self.toolchain(project)
-        await self._share(
-            project,
-            "own library",
-            lambda: run(
+        async with locked(project_lock(project.root, self.settings.cache_dir)):
+            await run(
                 toolchain.lake, "build", "+Wilf", cwd=project.root, env=toolchain.environment()
-            ),
-        )
+            )
 
     async def _build(self, project: Project, kind: Callable[[Toolchain, Path], T]) -> T:
         async def create() -> T:
@@ -162,6 +165,9 @@ class Pool:
 
     async def _ensure(self, project: Project, kind: Callable[[Toolchain, Path], Build]) -> None:
         build = await self._build(project, kind)
+        earlier = self._shared.get((project, (kind, "built")))
+        if earlier and earlier.done() and not build.ready:  # the cache was deleted meanwhile
+            del self._shared[project, (kind, "built")]
         await self._share(project, (kind, "built"), lambda: build.ensure(self._notify))
 
     async def _environment(self, project: Project) -> dict[str, str]:

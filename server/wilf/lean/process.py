@@ -2,13 +2,21 @@
 
 import asyncio
 import os
+import subprocess
+import sys
 from collections.abc import Mapping
 from contextlib import suppress
 from pathlib import Path
+from typing import Any
 
 import psutil
 
 from wilf.errors import WilfError
+
+# With these options Ctrl-C reaches only us, and is not taken for a crash of the child.
+OWN_GROUP: dict[str, Any] = {"start_new_session": True}
+if sys.platform == "win32":
+    OWN_GROUP = {"creationflags": subprocess.CREATE_NEW_PROCESS_GROUP}
 
 
 def inherited_environment() -> dict[str, str]:
@@ -19,23 +27,16 @@ def inherited_environment() -> dict[str, str]:
 def kill_tree(pid: int) -> None:
     with suppress(psutil.Error):
         parent = psutil.Process(pid)
+        parent.suspend()  # or Lake would start the next Lean as this one dies
         for process in [*parent.children(recursive=True), parent]:
             with suppress(psutil.Error):
                 process.kill()
 
 
-async def until_idle(folder: Path, program: str) -> None:
-    """Waits until no process of that name works in the folder."""
-
-    def busy() -> bool:
-        for process in psutil.process_iter():
-            with suppress(psutil.Error):
-                if Path(process.name()).stem == program and Path(process.cwd()) == folder:
-                    return True
-        return False
-
-    while busy():
-        await asyncio.sleep(0.5)
+def private_bytes(pid: int) -> int:
+    """Memory apart from mapped files, such as imports, where the system tells them apart."""
+    memory = psutil.Process(pid).memory_info()
+    return int(getattr(memory, "private", memory.rss - getattr(memory, "shared", 0)))
 
 
 async def run(*command: str | Path, cwd: Path | None, env: Mapping[str, str]) -> str:

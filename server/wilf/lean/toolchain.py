@@ -16,7 +16,7 @@ from wilf.settings import Settings
 
 Notify = Callable[[str], None]
 
-VERSION = (PACKAGE / "lean-toolchain").read_text().strip().partition(":v")[2]
+VERSION = (PACKAGE / "lean-toolchain").read_text("utf-8").strip().partition(":v")[2]
 SUPPORTED = f"Wilf supports Lean {VERSION.rpartition('.')[0]}.x"
 _GET_ELAN = "elan (https://lean-lang.org/install)"
 

@@ -12,7 +12,7 @@ from typing import Any
 import psutil
 
 from wilf.errors import WilfError
-from wilf.lean.process import kill_tree
+from wilf.lean.process import OWN_GROUP, kill_tree, private_bytes
 
 # Most tactics notice a cancellation within 0.1 s. The kernel and big numbers may never.
 GRACE_SECONDS = 2.0
@@ -61,15 +61,8 @@ class Worker:
     ) -> "Worker":
         pipe = asyncio.subprocess.PIPE
         try:
-            # In a session of its own, Ctrl-C reaches only us, and is not taken for a crash.
             process = await asyncio.create_subprocess_exec(
-                *command,
-                cwd=cwd,
-                env=env,
-                stdin=pipe,
-                stdout=pipe,
-                stderr=pipe,
-                start_new_session=True,
+                *command, cwd=cwd, env=env, stdin=pipe, stdout=pipe, stderr=pipe, **OWN_GROUP
             )
         except OSError as error:
             raise WilfError(f"Cannot run {command[0]}: {error.strerror}.") from None
@@ -142,9 +135,7 @@ class Worker:
     async def _watch(self, reply: asyncio.Future[Any]) -> None:
         while not (await asyncio.wait([reply], timeout=0.2))[0]:
             with suppress(psutil.Error):
-                memory = psutil.Process(self.pid).memory_info()
-                # Imports are mapped files, shared between workers.
-                if memory.rss - getattr(memory, "shared", 0) > self._megabytes << 20:
+                if private_bytes(self.pid) > self._megabytes << 20:
                     self.kill(LeanOutOfMemory(f"Lean ran out of memory ({self._megabytes} MB)."))
 
     async def _cancel(self, number: int, reply: asyncio.Future[Any]) -> None:
