@@ -55,6 +55,7 @@ class File:
         self.id = types.TextDocumentIdentifier(self.uri)
         self.warnings = []
         self.undo_steps = 0
+        self.read_only = False
 
     def position(self, offset):
         codec, unit = CODECS[self.editor.encoding]
@@ -128,7 +129,7 @@ class File:
 class Editor:
     def __init__(self, root, encoding):
         self.root, self.encoding = root, encoding
-        self.files = {}
+        self.files, self.failures, self.log = {}, [], ""
         self.reset()
         self.client = LanguageClient("tests", "0", converter_factory=converter)
         for method, handler in {
@@ -174,9 +175,12 @@ class Editor:
             typing()
         (change,) = edit.document_changes
         file = self.files[change.text_document.uri]
-        if change.text_document.version != file.version:
+        if file.read_only or change.text_document.version != file.version:
             return types.ApplyWorkspaceEditResult(applied=False)
-        file.apply(change.edits)
+        try:
+            file.apply(change.edits)
+        except AssertionError as error:  # which pygls would only send to the server
+            self.failures.append(error)
         return types.ApplyWorkspaceEditResult(applied=True)
 
     def _choose(self, params):
@@ -217,4 +221,5 @@ async def serving(root, encoding="utf-16", *, links=True, variables=(), **settin
             await asyncio.wait_for(client.shutdown_async(None), 60)
             client.exit(None)
         await asyncio.wait_for(client.stop(), 60)
-        print((await log).decode(), end="", file=sys.stderr)
+        editor.log = (await log).decode()
+        print(editor.log, end="", file=sys.stderr)

@@ -1,10 +1,15 @@
 """`wz_prove` and `wilf?`, in a plain `lean` and through Lean's own language server."""
 
+import os
+import shutil
+
+import psutil
 from lsprotocol import types
 from pygls.lsp.client import LanguageClient
 
+from leaning import alive
 from llm.scripted import in_turn, scripted
-from lsp.client import Editor
+from lsp.client import Editor, eventually
 from lsp.statements import EASY, FALSE_AT_ZERO, NEEDS_A_WITNESS, ROW_SUM, WITNESS
 from wilf.lean.project import Project
 
@@ -98,6 +103,19 @@ async def test_a_broken_program_in_the_private_environment_is_reported(fresh_lea
     output = await fresh_lean(ROW_SUM.replace("sorry", "wilf?"), PATH="", HOME=str(tmp_path))
     assert "stopped without an answer" in output
     assert "No module named flint" in output
+
+
+async def test_later_tactics_reuse_the_engine_unless_it_is_gone(wilf_on_path, fresh_lean, tmp_path):
+    real, starts = shutil.which("wilf", path=wilf_on_path["PATH"]), tmp_path / "starts"
+    (tmp_path / "wilf").write_text(f'#!/bin/sh\necho $$ >> "{starts}"\nexec "{real}" "$@"\n')
+    (tmp_path / "wilf").chmod(0o755)
+    goal = "example (a : Nat) : a < a + 1 := by wilf?\n"
+    kill = f'#eval IO.Process.run {{ cmd := "sh", args := #["-c", "kill -9 $(cat {starts})"] }}\n'
+    text = f"import Wilf\nset_option Elab.async false\n{goal * 2}{kill}{goal * 2}"
+    path = f"{tmp_path}{os.pathsep}{wilf_on_path['PATH']}"
+    assert (await fresh_lean(text, **wilf_on_path | {"PATH": path})).count("Try this") == 4
+    _, last = map(int, starts.read_text().split())
+    await eventually(lambda: not (psutil.pid_exists(last) and alive(psutil.Process(last))))
 
 
 async def test_for_the_sidecar_they_are_holes(editor, fresh_lean):

@@ -52,17 +52,3 @@ async def test_workers_start_lazily_are_capped_and_close_when_idle(tmp_path):
             assert "sorry" not in file.text
             assert len(workers(editor)) <= 2 + 1  # And the small one that reads headers.
         await eventually(lambda: not workers(editor))
-
-
-async def test_no_worker_outlives_a_killed_server(folder):
-    async with serving(folder, **PATIENT) as editor:
-        file = editor.open(EASY)
-        await file.answer()
-        file.type("sorry", "sleep 600000; ")
-        await file.hover()
-        await eventually(lambda: editor.busy)
-        running = workers(editor)
-        assert running
-        editor.process.kill()
-        await editor.process.wait()
-        await eventually(lambda: not any(map(alive, running)))

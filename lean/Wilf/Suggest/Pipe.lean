@@ -11,7 +11,8 @@ standard input and output. There is no server to start and no port.
 
 Lean sends the request, which has a `kind`. The engine then sends any number of `{"call": …}`, each
 of which Lean answers, and ends with `{"result": …}` or `{"error": "why"}`. The other end is the
-Python module `wilf.pipe`.
+Python module `wilf.pipe`. An engine that has answered is kept for the next request. It exits by
+itself when it has long been idle, or when Lean does.
 -/
 
 meta section
@@ -52,31 +53,50 @@ public def onThread (action : IO α) (limit? : Option Nat := none) : CoreM (Opti
     discard <| IO.waitAny [task.map (sync := true) fun _ => (), tick]
   some <$> IO.ofExcept task.get
 
-/-- Sends a request of the given kind, answers the engine's calls with `serve`, and returns its
-result. The engine never outlives the call. -/
-public def ask {m} [Monad m] [MonadError m] [MonadFinally m] [MonadLiftT CoreM m] [MonadLiftT IO m]
-    (kind : String) (fields : List (String × Json)) (serve : Json → m Json) : m Json := do
-  let some program ← liftM findEngine | throwError howToInstall
-  let child ← liftM <| IO.Process.spawn
-    { cmd := program.toString, args := #["pipe"], stdin := .piped, stdout := .piped, stderr := .piped }
-  let log ← liftM (m := IO) <| liftM <| IO.asTask child.stderr.readToEnd .dedicated
+abbrev Engine := IO.Process.Child { stdin := .piped, stdout := .piped, stderr := .piped }
+
+initialize spare : IO.Ref (Option Engine) ← IO.mkRef none
+
+def Engine.stop (engine : Engine) : IO Unit := do
+  if (← engine.tryWait).isNone then
+    engine.kill
+    discard engine.wait
+
+variable {m} [Monad m] [MonadError m] [MonadFinally m] [MonadLiftT CoreM m] [MonadLiftT IO m]
+
+/-- The engine's last message, or `none` if it ended without one. Only an engine that has answered
+outlives the call. -/
+def Engine.converse (engine : Engine) (request : Json) (serve : Json → m Json) : m (Option Json) := do
   let send (message : Json) : IO Unit := do
-    -- If the engine has died, the next read reports it with the engine's own words.
-    try child.stdin.putStrLn message.compress; child.stdin.flush catch _ => pure ()
-  try
-    liftM <| send <| Json.mkObj <| [("protocol", toJson protocol), ("kind", toJson kind)] ++ fields
+    -- If the engine has died, the next read tells.
+    try engine.stdin.putStrLn message.compress; engine.stdin.flush catch _ => pure ()
+  let exchange : m (Option Json) := do
+    liftM (send request)
     repeat
-      let line := (← liftM <| onThread child.stdout.getLine).getD ""
+      let line := (← liftM <| onThread engine.stdout.getLine).getD ""
       if line.isEmpty then break
       let message ← ofExcept (Json.parse line)
-      if let .ok result := message.getObjVal? "result" then return result
-      if let .ok reason := message.getObjValAs? String "error" then throwError reason
-      liftM <| send (← serve (← ofExcept (message.getObjVal? "call")))
-    throwError "`{program} pipe` stopped without an answer.\n{log.get.toOption.getD ""}"
-  finally
-    liftM (m := IO) do
-      if (← child.tryWait).isNone then
-        child.kill
-        discard child.wait
+      let .ok call := message.getObjVal? "call" | return some message
+      liftM <| send (← serve call)
+    return none
+  Prod.fst <$> tryFinally' exchange fun answer => liftM (m := IO) do
+    let unwanted ← if answer.join.isSome then spare.swap (some engine) else pure (some engine)
+    unwanted.forM (·.stop)
+
+/-- Sends a request of the given kind, answers the engine's calls with `serve`, and returns its
+result. -/
+public def ask (kind : String) (fields : List (String × Json)) (serve : Json → m Json) : m Json := do
+  let request := Json.mkObj <| [("protocol", toJson protocol), ("kind", toJson kind)] ++ fields
+  let fresh : m Json := do
+    let some program ← liftM findEngine | throwError howToInstall
+    let engine : Engine ← liftM <| IO.Process.spawn
+      { cmd := program.toString, args := #["pipe"], stdin := .piped, stdout := .piped, stderr := .piped }
+    if let some answer ← engine.converse request serve then return answer
+    let log ← liftM <| onThread engine.stderr.readToEnd (some 1000)
+    throwError "`{program} pipe` stopped without an answer.\n{log.getD ""}"
+  let kept ← liftM (m := IO) (spare.swap none)
+  let answer ← (← kept.bindM (·.converse request serve)).getDM fresh
+  if let .ok reason := answer.getObjValAs? String "error" then throwError reason
+  ofExcept (answer.getObjVal? "result")
 
 end Wilf.Suggest.Pipe

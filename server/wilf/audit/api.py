@@ -8,8 +8,8 @@ from wilf.audit.auditor import Auditor
 from wilf.audit.report import Report
 from wilf.audit.tasks import Task, batch_tasks
 from wilf.audit.with_model import ModelAuditor
-from wilf.batch import run_to_end
 from wilf.errors import WilfError
+from wilf.lean import resident
 from wilf.lean.files import read_text
 from wilf.lean.pool import Pool, Source
 from wilf.lean.project import Project
@@ -30,7 +30,7 @@ def audit(
     """Tells whether `candidate` says the same as `reference`, or judges a `proof`, as a `Report`.
 
     A string is Lean text unless it is one line that ends in `.lean` or `.jsonl`. One JSONL file
-    gives a list of reports, from one Lean process. With `model`, a model is asked about pairs
+    gives a list of reports. With `model`, a model is asked about pairs
     that stay unknown. Other keywords are settings.
 
     >>> wilf.audit("theorem a (n : Nat) : n < n + 1 := sorry",
@@ -56,12 +56,11 @@ def audit(
         )
         tasks = [Task(str(paths[-1] or ""), tuple(sources))]
 
-    async def run() -> list[Report]:
-        async with Pool(load_settings(chosen.root, **settings)) as pool:
-            auditor = ModelAuditor(pool, pool.settings) if model else Auditor(pool)
-            return [await task.run(auditor) for task in tasks]
+    async def run(pool: Pool) -> list[Report]:
+        auditor = ModelAuditor(pool, pool.settings) if model else Auditor(pool)
+        return [await task.run(auditor) for task in tasks]
 
-    reports = run_to_end(run())
+    reports = resident.run(load_settings(chosen.root, **settings), chosen, run)
     return reports if batch else reports[0]
 
 

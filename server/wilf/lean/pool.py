@@ -80,6 +80,10 @@ class Pool:
         live = (entry for entry in self._entries.values() if not entry.dead)
         return [entry.starting.result() for entry in live if entry.starting.done()]
 
+    @property
+    def projects(self) -> set[Project]:
+        return {project for project, _ in self._shared}
+
     async def close(self) -> None:
         for key in list(self._entries):
             self._drop(key)

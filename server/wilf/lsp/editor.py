@@ -56,6 +56,7 @@ class Editor:
             document.close()
             self.scout.notice_change()
             self.refresh(document)
+            self._warnings.pop(uri, None)
 
     async def shut_down(self) -> None:
         tasks = [self._scouting, *self._watchers.values(), *self.jobs]

@@ -1,15 +1,13 @@
 """Notices when a project's toolchain, lakefile or built imports change."""
 
 import asyncio
-import json
 from collections.abc import Awaitable, Callable
 from contextlib import suppress
 from pathlib import Path
 
 from watchfiles import Change, awatch
 
-_CONFIGURATION = {"lean-toolchain", "lakefile.lean", "lakefile.toml", "lake-manifest.json"}
-_BUILT = Path(".lake/build/lib")
+from wilf.lean.dependency import CONFIGURATION, built_folders
 
 
 async def watch(root: Path, on_change: Callable[[], Awaitable[None]]) -> None:
@@ -24,7 +22,7 @@ async def watch(root: Path, on_change: Callable[[], Awaitable[None]]) -> None:
 
 
 async def _watch_until_folders_change(root: Path, on_change: Callable[[], Awaitable[None]]) -> None:
-    wanted = _built_folders(root)
+    wanted = built_folders(root)
     watched = [_nearest_folder(folder) for folder in wanted]
     on_the_way = {path for folder in wanted for path in (folder, *folder.parents)}
     stop = asyncio.Event()
@@ -33,14 +31,14 @@ async def _watch_until_folders_change(root: Path, on_change: Callable[[], Awaita
         path = Path(name)
         if path in on_the_way:
             return change != Change.modified
-        return path.suffix == ".olean" or (path.parent == root and path.name in _CONFIGURATION)
+        return path.suffix == ".olean" or (path.parent == root and path.name in CONFIGURATION)
 
     async def follow(folders: set[Path], recursive: bool) -> None:
         async for _ in awatch(
             *folders, watch_filter=matters, recursive=recursive, stop_event=stop, step=300
         ):
             await on_change()
-            if watched != [_nearest_folder(folder) for folder in _built_folders(root)]:
+            if watched != [_nearest_folder(folder) for folder in built_folders(root)]:
                 stop.set()
 
     built = set(watched) & set(wanted)
@@ -51,17 +49,6 @@ async def _watch_until_folders_change(root: Path, on_change: Callable[[], Awaita
         await asyncio.gather(*followers)
     finally:
         stop.set()
-
-
-def _built_folders(root: Path) -> list[Path]:
-    """Where Lake puts the modules of the project and of each of its dependencies."""
-    packages = [root]
-    with suppress(OSError, ValueError, LookupError):  # No manifest yet, or one half written.
-        manifest = json.loads((root / "lake-manifest.json").read_bytes())
-        for package in manifest["packages"]:
-            clone = Path(manifest["packagesDir"], package["name"].strip("«»"))
-            packages.append(root / (package.get("dir") or clone) / (package.get("subDir") or ""))
-    return [package.resolve() / _BUILT for package in packages]
 
 
 def _nearest_folder(path: Path) -> Path:

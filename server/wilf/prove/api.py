@@ -5,8 +5,8 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
-from wilf.batch import run_to_end
 from wilf.errors import WilfError
+from wilf.lean import resident
 from wilf.lean.pool import Pool
 from wilf.lean.project import Project
 from wilf.prove.outcome import ALL
@@ -35,29 +35,27 @@ def prove(
     """
     chosen = None if project is None else Project.at(Path(project))
 
-    async def run() -> list[Result]:
+    first = next((Path(target) for target in targets if _is_path(target)), None)
+    main = chosen or (Project.around(first) if first else Project(None))
+
+    async def run(pool: Pool) -> list[Result]:
         results: list[Result] = []
-        first = next((Path(target) for target in targets if _is_path(target)), None)
-        root = (chosen or (Project.around(first) if first else Project(None))).root
-        async with Pool(load_settings(root, **settings)) as pool:
-            prover = Prover(pool)
-            for target in targets:
-                if not _is_path(target):
-                    statement = Statement(
-                        name="statement", formal_statement=str(target), header=header
-                    )
-                    results.append(
-                        await prove_statement(prover, statement, chosen or Project(None), methods)
-                    )
-                    continue
-                for task in find_tasks([Path(target)], chosen):
-                    report = await run_task(prover, task, Options(methods, write))
-                    results += report.results
-                    if write and report.change and report.change.refusal:
-                        raise WilfError(report.change.refusal)
+        prover = Prover(pool)
+        for target in targets:
+            if not _is_path(target):
+                statement = Statement(name="statement", formal_statement=str(target), header=header)
+                results.append(
+                    await prove_statement(prover, statement, chosen or Project(None), methods)
+                )
+                continue
+            for task in find_tasks([Path(target)], chosen):
+                report = await run_task(prover, task, Options(methods, write))
+                results += report.results
+                if write and report.change and report.change.refusal:
+                    raise WilfError(report.change.refusal)
         return results
 
-    return run_to_end(run())
+    return resident.run(load_settings(main.root, **settings), main, run)
 
 
 def _is_path(target: str | os.PathLike[str]) -> bool:
