@@ -1,13 +1,13 @@
 """Many independent tasks: reading them, running some at once, and a result file that resumes."""
 
 import asyncio
-import hashlib
 import json
 import os
 from collections import Counter
 from collections.abc import AsyncGenerator, Awaitable, Callable, Coroutine, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack
+from dataclasses import asdict
 from itertools import islice
 from pathlib import Path
 from typing import Any, Self, TypeVar
@@ -16,11 +16,13 @@ import psutil
 from filelock import FileLock, Timeout
 from pydantic import BaseModel, ValidationError
 
+from wilf.conditions import Conditions, digest
 from wilf.errors import WilfError
 
 T = TypeVar("T")
 R = TypeVar("R")
 M = TypeVar("M", bound=BaseModel)
+Record = dict[str, Any]
 
 _BYTES_PER_JOB = 2 << 30
 
@@ -91,18 +93,22 @@ class Keys:
         self._seen: Counter[str] = Counter()
 
     def __call__(self, *content: object) -> str:
-        digest = hashlib.sha256(json.dumps(content, default=str).encode()).hexdigest()[:16]
-        self._seen[digest] += 1
-        return f"{digest}-{self._seen[digest]}"
+        name = digest(*content)
+        self._seen[name] += 1
+        return f"{name}-{self._seen[name]}"
 
 
 class ResultFile:
-    """JSON lines, each with the `key` of its task. With no path, nothing is kept."""
+    """JSON lines, each with the `key` of its task. With no path, nothing is kept.
+
+    Lines are only ever added. Those of a task that is run again have the next `attempt` number, and
+    take the place of the earlier ones.
+    """
 
     def __init__(self, path: Path | None):
         self._path = path
         self._stack = ExitStack()
-        self.earlier: dict[str, list[dict[str, Any]]] = {}
+        self.earlier: dict[str, list[Record]] = {}
 
     def __enter__(self) -> Self:
         if self._path is None:
@@ -128,7 +134,10 @@ class ResultFile:
             try:
                 if line.strip():
                     record = json.loads(line)
-                    self.earlier.setdefault(record["key"], []).append(record)
+                    known = self.earlier.setdefault(record["key"], [])
+                    if known and _attempt(known[0]) < _attempt(record):
+                        known.clear()
+                    known.append(record)
             except (ValueError, LookupError, TypeError):
                 # Only a line of ours that an interruption cut short may be dropped.
                 if line.endswith(b"\n") or not b'{"key": "'.startswith(line[:9]):
@@ -141,12 +150,46 @@ class ResultFile:
             if not line.endswith(b"\n"):
                 self._file.write(b"\n")
 
-    def add(self, key: str, records: Iterable[dict[str, Any]]) -> None:
+    def standing(
+        self, key: str, conditions: Conditions, settled: Callable[[Record], bool]
+    ) -> list[Record] | None:
+        """The task's earlier results, unless a new run could give others.
+
+        A `settled` result is one that no other limits or models could improve on.
+        """
+
+        def stands(record: Record) -> bool:
+            then = record.get("conditions")
+            if settled(record):
+                return not isinstance(then, dict) or then.get("project") == conditions.project
+            failed = record.get("fault") or "error" in (record.get("status"), record.get("verdict"))
+            return then == asdict(conditions) and not failed
+
+        records = self.earlier.get(key)
+        return records if records and all(map(stands, records)) else None
+
+    def add(
+        self, key: str, records: Iterable[Record], conditions: Conditions | None = None
+    ) -> None:
         if self._path is None:
             return
-        lines = (json.dumps({"key": key} | record, ensure_ascii=False) + "\n" for record in records)
+        stamp: Record = {"conditions": asdict(conditions)} if conditions else {}
+        new = [{"key": key} | record | stamp for record in records]
+        if earlier := self.earlier.get(key):
+            if list(map(_essence, new)) == list(map(_essence, earlier)):
+                return
+            new = [record | {"attempt": _attempt(earlier[0]) + 1} for record in new]
+        lines = (json.dumps(record, ensure_ascii=False) + "\n" for record in new)
         try:
             self._file.write("".join(lines).encode(errors="replace"))
             self._file.flush()
         except OSError as error:
             raise WilfError(f"Cannot write {self._path}: {error.strerror}.") from None
+
+
+def _attempt(record: Record) -> int:
+    return int(record.get("attempt", 1))
+
+
+def _essence(record: Record) -> Record:
+    return {name: value for name, value in record.items() if name not in ("seconds", "attempt")}

@@ -21,6 +21,8 @@ class Report(BaseModel):
     """Values of the reference's variables at which the statements come apart."""
     rule: str | None = None
     """The rule of the policy that a proof breaks."""
+    fault: bool = False
+    """A model's server failed, so the same audit may yet decide more."""
 
     @property
     def accepted(self) -> bool:
@@ -28,5 +30,6 @@ class Report(BaseModel):
 
     def record(self) -> dict[str, Any]:
         """The stored form, as `--json` prints it."""
-        absent = {name for name in ("steps", "counterexample", "rule") if not getattr(self, name)}
+        optional = ("steps", "counterexample", "rule", "fault")
+        absent = {name for name in optional if not getattr(self, name)}
         return self.model_dump(mode="json", exclude=absent)

@@ -13,7 +13,7 @@ from wilf.lean.holes import find_holes
 from wilf.lean.layout import clean
 from wilf.lean.pool import Pool
 from wilf.llm import prompts
-from wilf.llm.client import Message, Models
+from wilf.llm.client import Message, Models, OutOfTokens
 from wilf.llm.markdown import code_blocks
 from wilf.llm.reading import Readable, Unreadable, read_proof
 from wilf.llm.statement_prompts import restate
@@ -47,13 +47,14 @@ class ModelAuditor(Auditor):
             return report
         started = time.monotonic()
         passed: dict[bool, str] = {}
+        fault = False
         try:
             await self._ask_model(reference, candidate, passed)
             failure = "No proof by the model passed the audit."
         except TimeoutError:
             failure = f"The model's {self._limits.timeout:g} s are spent."
         except WilfError as error:
-            failure = str(error)
+            failure, fault = str(error), not isinstance(error, OutOfTokens)
         forward, backward = passed.get(True), passed.get(False)
         verdict, reason = _VERDICTS.get(
             (forward is not None, backward is not None), ("unknown", f"{report.reason} {failure}")
@@ -61,7 +62,8 @@ class ModelAuditor(Auditor):
         halves = {"reference to candidate": forward, "candidate to reference": backward}
         steps = tuple(f"From {way}: {script}" for way, script in halves.items() if script)
         seconds = round(report.seconds + time.monotonic() - started, 3)
-        return Report(verdict=verdict, seconds=seconds, reason=reason, steps=steps or report.steps)
+        steps = steps or report.steps
+        return Report(verdict=verdict, seconds=seconds, reason=reason, steps=steps, fault=fault)
 
     async def _ask_model(self, reference: Side, candidate: Side, passed: dict[bool, str]) -> None:
         """Puts into `passed` the script for each direction, forward or not, as it is found."""

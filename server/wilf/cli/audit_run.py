@@ -13,8 +13,9 @@ from wilf.audit.auditor import Auditor
 from wilf.audit.report import Report
 from wilf.audit.tasks import Score, Task
 from wilf.audit.with_model import ModelAuditor, require_model
-from wilf.batch import Keys, ResultFile, as_finished, default_jobs
+from wilf.batch import Keys, Record, ResultFile, as_finished, default_jobs
 from wilf.cluster import Cluster
+from wilf.conditions import Conditions
 from wilf.errors import WilfError
 from wilf.lean.pool import Pool
 from wilf.lean.project import Project
@@ -46,12 +47,13 @@ async def run(
     async with AsyncExitStack() as stack:
         kept = stack.enter_context(ResultFile(output))
         keys = Keys()
+        conditions = Conditions.of(project, settings) if output else None
         waiting = []
         for task in tasks:
             key = keys(
                 task.id, [source.text for source in task.sources], task.flaw, *["model"] * model
             )
-            if earlier := kept.earlier.get(key):
+            if earlier := conditions and kept.standing(key, conditions, _settled):
                 done.append((task, Report.model_validate(earlier[0])))
             else:
                 waiting.append((key, task))
@@ -74,7 +76,7 @@ async def run(
         finished = as_finished(waiting, work, cluster.jobs if cluster else jobs or default_jobs())
         async for (key, task), report in await stack.enter_async_context(aclosing(finished)):
             click.echo(json.dumps(report.record()) if as_json else _describe(report), stdout)
-            kept.add(key, [report.record()])
+            kept.add(key, [report.record()], conditions)
             done.append((task, report))
     _summarise(done)
     return int(not all(report.accepted for _, report in done))
@@ -82,6 +84,10 @@ async def run(
 
 async def _run_in(pool: Pool, task: Task, model: bool) -> Report:
     return await task.run(ModelAuditor(pool, pool.settings) if model else Auditor(pool))
+
+
+def _settled(record: Record) -> bool:
+    return record.get("verdict") in ("equivalent", "different", "faithful")
 
 
 def _note(message: str) -> None:

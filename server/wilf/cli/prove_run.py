@@ -3,19 +3,22 @@
 from collections import Counter
 from contextlib import AsyncExitStack, aclosing, suppress
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
-from wilf.batch import Keys, ResultFile, as_finished, default_jobs
+from wilf.batch import Keys, Record, ResultFile, as_finished, default_jobs
 from wilf.cli.display import Display
 from wilf.cluster import Cluster
+from wilf.conditions import Conditions
 from wilf.errors import WilfError
 from wilf.lean.files import read_text
 from wilf.lean.pool import Pool, Source
 from wilf.lean.project import Project
+from wilf.prove.outcome import ALL
 from wilf.prove.prover import Prover
 from wilf.prove.statements import Statement
 from wilf.prove.tasks import Options, Report, Task, run_task
-from wilf.settings import load_settings
+from wilf.settings import Settings, load_settings
 
 
 async def run(
@@ -31,20 +34,27 @@ async def run(
     refused = False
     async with AsyncExitStack() as stack:
         kept = stack.enter_context(ResultFile(output))
-        keys = Keys()
-        keyed = [(_key(task, keys, options) if output else "", task) for task in tasks]
-        counts.update(r["status"] for key, _ in keyed for r in kept.earlier.get(key, ()))
-        waiting = [(key, task) for key, task in keyed if key not in kept.earlier]
+        projects = dict.fromkeys(task.project for task in tasks)
+        settings = {project: load_settings(project.root, timeout=timeout) for project in projects}
+        choices = sorted(set(options.methods)), options.partial
+        conditions = {it: Conditions.of(it, settings[it], *choices) for it in projects if output}
+        keys, waiting = Keys(), []
+        for task in tasks:
+            key = _key(task, keys, options) if output else ""
+            settled = partial(_settled, options, settings[task.project])
+            if earlier := output and kept.standing(key, conditions[task.project], settled):
+                counts.update(record["status"] for record in earlier)
+            else:
+                waiting.append((key, task))
         display = stack.enter_context(Display(len(waiting), as_json))
-        if resumed := len(keyed) - len(waiting):
+        if resumed := len(tasks) - len(waiting):
             display.note(f"Skipping {resumed} that {output} already holds.")
 
         cluster = None if ray is None else stack.enter_context(Cluster(ray, jobs))
         jobs = cluster.jobs if cluster else jobs or default_jobs()
         provers: dict[Project, Prover] = {}
         for project in dict.fromkeys(task.project for _, task in waiting):
-            settings = load_settings(project.root, timeout=timeout)
-            pool = await stack.enter_async_context(Pool(settings, display.note))
+            pool = await stack.enter_async_context(Pool(settings[project], display.note))
             if not cluster:
                 await pool.header(Source("", project))  # without a working Lean, nothing can run
             provers[project] = Prover(pool)
@@ -70,13 +80,23 @@ async def run(
                     continue
                 if output and report.change.written:
                     key = _key(task, Keys(), options)
-            kept.add(key, (result.record() for result in report.results))
+            records = (result.record() for result in report.results)
+            kept.add(key, records, conditions.get(task.project))
         display.summary(counts)
     return int(refused or counts.total() > counts["proved"])
 
 
 async def _run_in(pool: Pool, task: Task, options: Options) -> Report:
     return await run_task(Prover(pool), task, options)
+
+
+def _settled(options: Options, settings: Settings, record: Record) -> bool:
+    """A checked proof or counterexample, by a method and by checkers that this run would use."""
+    status, method = record.get("status"), record.get("method")
+    if (method if method in ALL else "tactics") not in options.methods:
+        return False
+    confirmed = not settings.kimina.url or "kimina" in record.get("checked_by", ())
+    return status == "refuted" or (status == "proved" and confirmed)
 
 
 def _key(task: Task, keys: Keys, options: Options) -> str:

@@ -40,6 +40,8 @@ class Finding:
 
     mark: Mark
     answer: Answer | None = None
+    tree: tuple[str, ...] = ()
+    """The subgoals of a model that is at work on it."""
 
 
 class Document(Buffer):

@@ -54,9 +54,9 @@ class Checker:
             except Unreadable as error:
                 complaints.append(str(error))
                 continue
-            verdict = await node.goal.attempt(script, self._seconds)
+            verdict = await self._attempt(node, script)
             if verdict.proved:
-                verdict = await self.close(node, Proof(script))
+                verdict = await self.close(node, Proof(script, _uses_library(script)))
             if node.proof:
                 return Try(script)
             failures.append((script, verdict))
@@ -106,6 +106,9 @@ class Checker:
                 await self.close(node, proof)
         return node.proof is not None
 
+    async def _attempt(self, node: Node, script: str) -> Verdict:
+        return await node.goal.attempt(script, self._seconds, library=_uses_library(script))
+
     async def _solve(self, node: Node) -> None:
         if node.goal.pretty not in self._resisted:
             self._report(node, "trying without a model")
@@ -135,10 +138,15 @@ class Checker:
             smaller = clean(await _without_failures(node.goal, script, verdict.problems))
             if smaller in ("", "sorry", script):
                 return None
-            script, verdict = smaller, await node.goal.attempt(smaller, self._seconds)
+            script, verdict = smaller, await self._attempt(node, smaller)
         if verdict.proved:  # the only fault was a step too many
-            await self.close(node, Proof(script))
-        return await self.sketch(node, script, verdict)
+            await self.close(node, Proof(script, _uses_library(script)))
+        return await self.sketch(node, script, verdict, _uses_library(script))
+
+
+def _uses_library(script: str) -> bool:
+    """A guess: a model may write the replay tactics in a file that does not import them yet."""
+    return re.search(r"\bwz_", script) is not None
 
 
 def _exposing(node: Node, script: str) -> str:
