@@ -89,6 +89,21 @@ def test_output_resumes_without_loss_or_repeats(tmp_path):
     assert kept[0] == first and sorted(json.loads(line)["name"] for line in kept) == list("aabc")
 
 
+def test_output_keeps_no_open_result_of_other_methods_or_limits(tmp_path):
+    batch, output = tmp_path / "s.jsonl", tmp_path / "out.jsonl"
+    batch.write_text(statement("a", "theorem t (p : Prop) (h : p) : p") + "\n{bad")
+
+    def run(*options):
+        done = wilf("prove", batch, "--output", output, "--json", "--jobs=1", *options)
+        return [record["status"] for record in records(done)], done.stderr.splitlines()[-1]
+
+    assert run("--method=wz") == (["open", "error"], "1 open, 1 error.")
+    assert run("--method=wz") == (["error"], "1 open, 1 error.")
+    assert len(output.read_text().splitlines()) == 2, "the same error is not stored again"
+    assert run("--method=tactics") == (["proved", "error"], "1 proved, 1 error.")
+    assert run("--timeout=99") == (["error"], "1 proved, 1 error.")
+
+
 @pytest.mark.parametrize(
     ("arguments", "env", "cause"),
     [

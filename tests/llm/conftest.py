@@ -1,8 +1,11 @@
 import pytest
 
+from llm.scripted import like_kimina
+from wilf.lean import kimina
 from wilf.lean.gate import FileGoal
 from wilf.lean.holes import find_holes
 from wilf.lean.pool import Source
+from wilf.lean.worker import Worker
 
 
 @pytest.fixture(scope="session")
@@ -30,3 +33,27 @@ def with_model(prover, settings, hole_in):
         return await prover.prove(await hole_in(text), ("model",), progress, chosen)
 
     return prove
+
+
+@pytest.fixture(autouse=True)
+def no_pauses(monkeypatch):
+    monkeypatch.setattr(kimina, "PAUSES", (0, 0, 0))
+
+
+@pytest.fixture
+async def lean_behind(pool, core):
+    program = (await pool.toolchain(core)).lean
+    return lambda tamper=str: like_kimina(program, tamper)
+
+
+@pytest.fixture
+def run_locally(monkeypatch):
+    """The scripts that the local Lean is asked to run."""
+    scripts, request = [], Worker.request
+
+    def watched(worker, method, params, seconds):
+        scripts.append(params.get("script") or params.get("replacement") or "")
+        return request(worker, method, params, seconds)
+
+    monkeypatch.setattr(Worker, "request", watched)
+    return scripts

@@ -46,6 +46,10 @@ class Server:
         values = {"base_url": f"{self.url}/v1", "api_key": KEY, "samples": 1, "sketches": 0}
         return LlmSettings(**values | {role: {"model": role} for role in roles} | changes)
 
+    @property
+    def snippets(self):
+        return [request.body["snippets"][0]["code"] for request in self.requests]
+
     def asked(self, role):
         return [request.prompt for request in self.requests if request.role == role]
 
@@ -62,6 +66,22 @@ async def never(request):
 
 def lean(code):
     return f"```lean4\n{code}\n```"
+
+
+def like_kimina(program, tamper=str):
+    """Answers with a fresh Lean's messages on the code, after `tamper` has changed it."""
+
+    async def answer(request):
+        (snippet,) = request.body["snippets"]
+        pipe = asyncio.subprocess.PIPE
+        process = await asyncio.create_subprocess_exec(
+            program, "--stdin", "--json", stdin=pipe, stdout=pipe
+        )
+        output, _ = await process.communicate(tamper(snippet["code"]).encode())
+        response = {"env": 1, "messages": [json.loads(line) for line in output.splitlines()]}
+        return Response(200, {"results": [{"id": snippet["id"], "response": response}]})
+
+    return answer
 
 
 @asynccontextmanager

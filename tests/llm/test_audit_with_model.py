@@ -1,9 +1,11 @@
 """A model proposes the directions of an audit, and the proof audit decides."""
 
 import asyncio
+import json
 
 import pytest
 
+import leaning
 import wilf
 from llm.scripted import Response, in_turn, lean, scripted
 from wilf.audit.auditor import Side
@@ -58,3 +60,25 @@ async def test_it_is_asked_only_on_request():
         assert not server.requests
         report = await asyncio.to_thread(wilf.audit, *pair, model=True, **options)
     assert (report.verdict, len(server.requests)) == ("unknown", 2)
+
+
+async def test_the_flag_and_a_resumed_batch(tmp_path):
+    pair = {
+        "reference": "theorem r (n : Nat) : n < 2 ^ n := sorry",
+        "candidate": "theorem c (n : Nat) : n ≤ n * n := sorry",
+    }
+    (tmp_path / "p.jsonl").write_text(json.dumps(pair))
+    arguments = ["audit", "p.jsonl", "--model", "--json", "--output=out.jsonl", "--timeout=60"]
+
+    async def audit(**variables):
+        return await asyncio.to_thread(leaning.wilf, *arguments, cwd=tmp_path, **variables)
+
+    refused = await audit()
+    assert refused.returncode == 2 and "WILF_LLM__BASE_URL" in refused.stderr
+    async with scripted(in_turn(Response(401, {}), lean("exact Nat.le_mul_self"))) as server:
+        model = {"WILF_LLM__BASE_URL": server.url, "WILF_LLM__MODEL": "m"}
+        model |= {"WILF_LLM__SAMPLES": "1", "WILF_LLM__CORRECTIONS": "0"}
+        (failed,), (judged,), skipped = [leaning.records(await audit(**model)) for _ in range(3)]
+    assert "refused the key" in failed["reason"]
+    assert judged["verdict"] == "unknown" and "No proof by the model passed" in judged["reason"]
+    assert (skipped, len(server.requests)) == ([], 3)

@@ -1,23 +1,16 @@
 """Kimina as a second checker: its recorded faults, and real Lean's messages in its protocol."""
 
-import asyncio
 import json
 from pathlib import Path
 
 import pytest
 
 from llm.scripted import KEY, Response, in_turn, scripted
-from wilf.lean import kimina
 from wilf.settings import KiminaSettings
 
 EXCHANGES = Path(__file__).parent.parent / "data" / "kimina_exchanges.jsonl"
 RECORDED = [json.loads(line) for line in EXCHANGES.read_text("utf-8").splitlines()]
 TEXT = "\ufeff/- A -/\r\nnamespace A\r\nprivate theorem t (n : Nat) : n < n + 1 := by sorry\r\n"
-
-
-@pytest.fixture(autouse=True)
-def no_pauses(monkeypatch):
-    monkeypatch.setattr(kimina, "PAUSES", (0, 0, 0))
 
 
 @pytest.fixture
@@ -28,24 +21,6 @@ def confirmed(prover, settings, hole_in):
         return await prover.prove(await hole_in(text), ("tactics",), settings=chosen)
 
     return prove
-
-
-@pytest.fixture
-def lean_behind(pool, core):
-    """Answers with a fresh Lean's messages on the code, after `tamper` has changed it."""
-
-    async def answer(request, tamper):
-        (snippet,) = request.body["snippets"]
-        pipe = asyncio.subprocess.PIPE
-        program = (await pool.toolchain(core)).lean
-        lean = await asyncio.create_subprocess_exec(
-            program, "--stdin", "--json", stdin=pipe, stdout=pipe
-        )
-        output, _ = await lean.communicate(tamper(snippet["code"]).encode())
-        response = {"env": 1, "messages": [json.loads(line) for line in output.splitlines()]}
-        return Response(200, {"results": [{"id": snippet["id"], "response": response}]})
-
-    return lambda tamper=str: lambda request: answer(request, tamper)
 
 
 def replay(row):
@@ -136,3 +111,17 @@ async def test_the_library_travels_inside_the_text(confirmed):
     assert code.startswith("import ")
     assert "import Wilf" not in code
     assert "def factorial" in code
+
+
+async def test_what_kimina_takes_for_a_line_end_stays_in_its_comment(confirmed, lean_behind):
+    text = "-- a\u2028#exit\x0c#exit\ntheorem t (n : Nat) : n < n + 1 := by sorry"
+    async with scripted(lean_behind(lambda code: "\n".join(code.splitlines()))) as server:
+        assert (await confirmed(text, server)).checked_by == ("lean", "kimina")
+
+
+async def test_tactics_that_need_the_program_are_sent_as_holes(confirmed):
+    text = "import Wilf\nexample (n : Nat) : n < n + 1 ∧ n = n := ⟨by sorry, by wilf? +model⟩"
+    async with scripted(in_turn(Response(401, {}))) as server:
+        await confirmed(text, server)
+    assert "⟨by omega, by sorry       ⟩" in server.requests[0].body["snippets"][0]["code"]
+    assert server.requests[0].body["timeout"] > 600, "the copy of the library gets its own time"

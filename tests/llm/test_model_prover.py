@@ -3,6 +3,7 @@
 import asyncio
 import json
 import re
+from contextlib import suppress
 from pathlib import Path
 
 import pytest
@@ -144,6 +145,57 @@ async def test_recursion_to_depth_three_with_backtracking_and_reuse(with_model, 
     assert "These lemmas exist here" in second
     assert max(event.depth for event in events) == 3
     assert f"({100 * len(server.requests):,} tokens)" in events[-1].message
+    assert any("[✓1 …2 [✓2.1 …2.2 […2.2.1 …2.2.2]]]" in event.message for event in events)
+    assert outcome.record("t")["tokens"] == 100 * len(server.requests)
+    assert [line.partition(" ⊢")[0] for line in outcome.tree] == [
+        "✓ Goal",
+        "├─ ✓ Step 1",
+        "└─ ✓ Step 2",
+        "   ├─ ✓ Step 2.1",
+        "   └─ ✓ Step 2.2",
+        "      ├─ ✓ Step 2.2.1",
+        "      └─ ✓ Step 2.2.2",
+        f"{outcome.tokens:,} tokens",
+    ]
+
+
+async def test_no_branch_runs_ahead_of_its_cousins(with_model):
+    text = f"theorem t : {square(37)} := by\n  sorry\n"
+    roots = iter(range(41, 100))
+    ahead = asyncio.Event()
+
+    async def answer(request):
+        name = asked_about(request)
+        if name.startswith("step_1_"):
+            ahead.set()
+        if request.role != "sketcher":
+            return ""
+        if name == "step_2":  # a slow reply, which the other branch must wait for
+            with suppress(TimeoutError):
+                await asyncio.wait_for(ahead.wait(), 2)
+            assert not ahead.is_set()
+        steps = (f"have h{i} : {square(next(roots))} := by sorry" for i in range(2))
+        return by(*steps, "exact ⟨37, rfl⟩")
+
+    async with scripted(answer) as server:
+        await with_model(text, server.llm(sketches=1, corrections=0), max_depth=2, timeout=0.01)
+    asked = [(asked_about(r).count("_"), r.role != "prover") for r in server.requests]
+    assert asked == sorted(asked)
+    assert {"step_1_1", "step_2_1"} <= set(map(asked_about, server.requests))
+
+
+CRASH = f"""import Lean
+simproc_decl crash (_ * _) := fun _ => IO.Process.forceExit 3
+{ROOT}"""
+
+
+async def test_a_reply_that_crashes_lean_costs_only_its_own_try(with_model, compiles):
+    fatal = by("simp only [crash]")
+    async with scripted(in_turn(fatal, by("exact ⟨37, rfl⟩"))) as server:
+        outcome = await with_model(CRASH, server.llm())
+    assert (outcome.status, outcome.fault) == ("proved", False)
+    assert "Lean crashed" in server.asked("prover")[1]
+    assert await compiles(CRASH, outcome) == 0
 
 
 @pytest.mark.parametrize(
@@ -234,6 +286,7 @@ async def test_the_reason_names_the_fault(with_model, answer, changes, reason):
         outcome = await with_model(ROOT, server.llm(**changes))
     assert outcome.status == "open"
     assert reason in outcome.reason
+    assert outcome.fault == ("spent" not in reason)
     assert KEY not in repr(outcome)
 
 

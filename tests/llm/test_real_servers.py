@@ -4,9 +4,10 @@ import os
 
 import pytest
 
+from llm.scripted import in_turn, lean, scripted
 from wilf.llm.client import Models, NoReply
 from wilf.llm.prompts import user
-from wilf.settings import KiminaSettings, LlmSettings
+from wilf.settings import KiminaSettings, LlmSettings, Settings
 
 
 def variable(name, what):
@@ -29,14 +30,19 @@ def llm():
 
 
 @pytest.fixture
-def confirmed(prover, settings, hole_in):
-    kimina = KiminaSettings(
+def kimina():
+    return KiminaSettings(
         url=variable("WILF_TEST_KIMINA_URL", "a Kimina Lean Server"),
         api_key=os.environ.get("WILF_TEST_KIMINA_KEY"),
     )
 
+
+@pytest.fixture
+def confirmed(prover, hole_in, kimina):
+    """With the default limits."""
+
     async def prove(text, *project):
-        chosen = settings.model_copy(update={"kimina": kimina})
+        chosen = Settings(llm=LlmSettings(), kimina=kimina)
         return await prover.prove(await hole_in(text, *project), settings=chosen)
 
     return prove
@@ -68,3 +74,13 @@ async def test_kimina_with_only_mathlib_confirms_an_identity(confirmed, mathlib)
     outcome = await confirmed(f"import Mathlib\ntheorem t (n : ℕ) : {claim} := by sorry", mathlib)
     assert outcome.library
     assert outcome.checked_by == ("lean", "kimina"), outcome.reason
+
+
+async def test_kimina_turns_a_candidate_away(kimina, with_model, run_locally):
+    text = "theorem t (𝓝 : Nat) : ∃ x : Nat, x * x = 1369 := by\n  sorry\n"
+    replies = in_turn(lean("have := 𝓝\nexact ⟨𝓝 - 𝓝, nope⟩"), lean("exact ⟨37, rfl⟩"))
+    async with scripted(replies) as model:
+        outcome = await with_model(text, model.llm(), kimina=kimina, timeout=0.01)
+    assert outcome.checked_by == ("lean", "kimina"), outcome.reason
+    assert "⟨𝓝 - 𝓝, <error>nope</error>⟩" in model.asked("prover")[1]
+    assert not any("nope" in script for script in run_locally)

@@ -6,13 +6,12 @@ from pathlib import Path
 
 import pytest
 
+from leaning import fresh_lean
 from llm.scripted import in_turn, lean, scripted
-from wilf.lean.gate import FileGoal
 from wilf.lean.holes import find_holes
 from wilf.lean.pool import Source
 from wilf.lean.text import apply_edits
-from wilf.prove.budget import Budget
-from wilf.prove.search import Search
+from wilf.prove.outcome import WZ
 
 LINES = (Path(__file__).parent.parent / "data" / "sketches.jsonl").read_text("utf-8").splitlines()
 # Two more are not tactic proofs, so they have no body for a model to supply.
@@ -67,12 +66,46 @@ async def test_a_false_step_rejects_its_sketch_at_once(with_model):
     assert not any("Step 2" in event.message for event in events)
 
 
-async def test_what_an_earlier_method_left_open_goes_first(pool, settings, hole_in):
-    hole = await hole_in("theorem t : True ∧ ∃ x : Nat, x * x = 1369 := by sorry")
-    async with scripted(in_turn(lean("exact ⟨37, rfl⟩"))) as server:
-        search = Search(settings.model_copy(update={"llm": server.llm()}), Budget(60))
-        with FileGoal(pool, hole) as goal:
-            search.best = await search.settle(goal, "refine ⟨trivial, ?_⟩\nsorry", "wz", methods=())
-            outcome = await search.run(goal, ("model",))
-    assert (outcome.status, outcome.script) == ("proved", "refine ⟨trivial, ?_⟩\nexact ⟨37, rfl⟩")
-    assert len(server.requests) == 1
+async def after_wz(prover, settings, hole, reply):
+    """What WZ alone makes of the hole, what the model adds, and what it was asked."""
+    # The tactics fail on these goals with any time.
+    quick = settings.model_copy(update={"tactic_timeout": 0.05})
+    alone = await prover.prove(hole, WZ, settings=quick)
+    async with scripted(in_turn(lean(reply))) as server:
+        chosen = quick.model_copy(update={"llm": server.llm()})
+        outcome = await prover.prove(hole, (*WZ, "model"), settings=chosen)
+    return alone, outcome, server.asked("prover")
+
+
+async def test_an_obligation_that_a_plan_leaves_open(prover, pool, settings, hole_in):
+    total = "Wilf.sum (fun k => (k + 1) ^ (k + 1) - k ^ k) (n + 1)"
+    text = f"import Wilf\ntheorem t (n : Nat) : {total} + 1 = (n + 1) ^ (n + 1) := by\n  sorry\n"
+    reply = (
+        "intro i\nexact Nat.le_trans (Nat.pow_le_pow_left (Nat.le_succ i) i)\n"
+        "  (Nat.pow_le_pow_right (Nat.succ_pos i) (Nat.le_succ i))"
+    )
+    alone, outcome, (prompt,) = await after_wz(prover, settings, await hole_in(text), reply)
+    assert (alone.status, outcome.status) == ("partial", "proved")
+    assert "theorem step_1" in prompt
+    assert "wz_induction" in outcome.script and "Nat.le_trans" in outcome.script
+    assert await fresh_lean(pool, apply_edits(text, outcome.edits)) == ""
+
+
+async def test_an_identity_out_of_reach(prover, pool, settings, hole_in):
+    claim = (
+        "Wilf.sum (fun k => Nat.gcd k (k + 1)) n = Wilf.sum (fun k => (k + 1) ^ k / (k + 1) ^ k) n"
+    )
+    text = f"import Wilf\ntheorem t (n : Nat) : {claim} := by\n  sorry\n"
+    reply = "congr 1\nfunext k\nrw [Nat.div_self (Nat.pow_pos k.succ_pos)]\nsimp"
+    alone, outcome, (prompt,) = await after_wz(prover, settings, await hole_in(text), reply)
+    assert (alone.status, outcome.status, outcome.method) == ("open", "proved", "model")
+    assert claim in prompt
+    assert await fresh_lean(pool, apply_edits(text, outcome.edits)) == ""
+
+
+async def test_a_reply_in_the_replay_tactics_brings_its_import(with_model, pool):
+    text = "theorem t (n : Nat) : (n + 1) ^ 2 = n ^ 2 + 2 * n + 1 := by\n  sorry\n"
+    async with scripted(in_turn(lean("wz_setup\nwz_terms"))) as server:
+        outcome = await with_model(text, server.llm(corrections=0))
+    assert (outcome.script, outcome.library) == ("wz_setup\nwz_terms", True)
+    assert await fresh_lean(pool, apply_edits(text, outcome.edits)) == ""

@@ -1,5 +1,7 @@
 """The actions that ask a model, through the real server."""
 
+import asyncio
+
 import pytest
 
 from llm.scripted import lean, scripted
@@ -68,3 +70,32 @@ async def test_an_audit_offers_the_model_when_it_cannot_tell(editor):
     await editor.open(text).act("audit equivalence: compare with another", at="theorem c")
     assert "cannot tell" in editor.questions[-1]
     assert "No proof by the model passed" in editor.messages[-1]
+
+
+@pytest.mark.parametrize("title", ["prove this sorry", "prove every sorry"])
+async def test_a_hover_shows_the_tree_of_subgoals(folder, title):
+    asked, seen = asyncio.Event(), asyncio.Event()
+
+    async def answer(request):
+        if request.role == "sketcher":
+            return lean("have h : ∃ x : Nat, x * x = 1369 := by sorry\nexact ⟨h, by sorry⟩")
+        if "step_1" not in request.prompt:
+            return ""
+        asked.set()
+        await seen.wait()
+        return REPLIES["prover"]
+
+    async with scripted(answer) as server:
+        llm = {"base_url": server.url, "samples": 1, "corrections": 0}
+        llm |= {role: {"model": role} for role in ("prover", "sketcher")}
+        async with serving(folder, llm=llm, timeout=120, background=False) as editor:
+            file = editor.open("theorem t : (∃ x : Nat, x * x = 1369) ∧ 1 < 2 := by\n  sorry\n")
+            proving = asyncio.create_task(file.act(title))
+            await asked.wait()
+            hover = await file.hover()
+            seen.set()
+            await proving
+    assert "├─ … Step 1 ⊢ ∃ (x : Nat), x * x = 1369  (asking for a proof)\n└─ ✓ Step 2" in hover
+    assert "200 tokens" in hover
+    assert "[…1 ✓2] (200 tokens)" in str(editor.progress)
+    assert "⟨37, rfl⟩" in file.text

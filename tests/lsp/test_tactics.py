@@ -8,7 +8,7 @@ from lsprotocol import types
 from pygls.lsp.client import LanguageClient
 
 from leaning import alive
-from llm.scripted import in_turn, scripted
+from llm.scripted import in_turn, like_kimina, scripted
 from lsp.client import Editor, eventually
 from lsp.statements import EASY, FALSE_AT_ZERO, NEEDS_A_WITNESS, ROW_SUM, WITNESS
 from wilf.lean.project import Project
@@ -87,6 +87,19 @@ async def test_a_model_is_asked_only_with_the_flag(wilf_on_path, fresh_lean):
         assert "No proof found" in await fresh_lean(text.replace("sorry", "wilf?"), **variables)
         assert not model.requests
         assert "37" in await fresh_lean(text.replace("sorry", "wilf? +model"), **variables)
+
+
+async def test_kimina_checks_a_suggestion_too(wilf_on_path, fresh_lean, pool, core):
+    program = (await pool.toolchain(core)).lean
+    text = "import Wilf\n" + EASY.replace("sorry", "wilf?")
+    for tamper, said in [("omega", "Try this"), ("rfl", "Kimina disagrees")]:
+        answer = like_kimina(
+            program, lambda code, new=tamper: code.replace("  omega\n#", f"  {new}\n#")
+        )
+        async with scripted(answer) as server:
+            output = await fresh_lean(text, **wilf_on_path, WILF_KIMINA__URL=server.url)
+        assert said in output and "locally only" not in output
+        assert len(server.requests) == 1
 
 
 async def test_without_the_program_they_say_how_to_get_it(fresh_lean, tmp_path):

@@ -13,7 +13,7 @@ from wilf.lean.goal import Problem, Slot, Verdict
 from wilf.lean.holes import Hole
 from wilf.lean.pool import Pool
 from wilf.lean.saved import BaseGoal, Handle
-from wilf.lean.standalone import after_imports
+from wilf.lean.standalone import after_imports, without_searches
 from wilf.lean.text import LeanText, Span
 from wilf.settings import KiminaSettings, Settings
 
@@ -126,9 +126,10 @@ class _ScreenedGoal(BaseGoal):
 
 async def screened(pool: Pool, settings: Settings, hole: Hole, local: BaseGoal) -> BaseGoal:
     """The goal of `hole`. A text that needs the library fails on Kimina, and so stays here."""
-    imports, above = await after_imports(pool, hole.source, hole.command.start)
+    source = await without_searches(pool, hole.source, hole.span.start)
+    imports, above = await after_imports(pool, source, hole.command.start)
     servers = _Servers(settings.kimina, tuple(name for name in imports if name != "Wilf"), above)
-    text, (start, end) = hole.source.text, hole.command
+    text, (start, end) = source.text, hole.command
     head, declaration = (LeanText(text[start:stop]).text for stop in (hole.span.start, end))
     span = Span(len(head), len(head) + hole.span.end - hole.span.start)
     return _ScreenedGoal(local, servers, _Frame().inside(declaration, span, hole.slot))

@@ -5,10 +5,12 @@ from dataclasses import replace
 
 from wilf.errors import WilfError
 from wilf.lean.gate import difference
-from wilf.lean.holes import read_commands
+from wilf.lean.holes import find_holes, read_commands
 from wilf.lean.inline import TACTICS, VOCABULARY, inline
 from wilf.lean.pool import Pool, Source
-from wilf.lean.text import LeanText, line_end
+from wilf.lean.text import Edit, LeanText, apply_edits, line_end
+
+_SEARCHES = ("wz_prove", "wilf?")
 
 
 async def after_imports(pool: Pool, source: Source, end: int) -> tuple[tuple[str, ...], str]:
@@ -16,6 +18,17 @@ async def after_imports(pool: Pool, source: Source, end: int) -> tuple[tuple[str
     header = await pool.header(source)
     start = LeanText(source.text).to_offset(header.stop or 0)
     return header.imports, LeanText(source.text[start:end]).text
+
+
+async def without_searches(pool: Pool, source: Source, upto: int) -> Source:
+    """With `sorry` for each `wz_prove` and `wilf?`, which need the program. No offset moves."""
+    if not any(token in source.text for token in _SEARCHES):
+        return source
+    edits = []
+    for hole in (await find_holes(pool, source, upto)).holes:
+        if (written := source.text[slice(*hole.span)]).startswith(_SEARCHES):
+            edits.append(Edit(hole.span, "sorry" + re.sub(r"\S", " ", written[len("sorry") :])))
+    return replace(source, text=apply_edits(source.text, edits))
 
 
 async def standalone_text(pool: Pool, source: Source) -> str:

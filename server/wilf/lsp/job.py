@@ -60,9 +60,19 @@ class Job:
         self.selection: Mark = self.document.mark(place.start, place.end)
         self.finding = place.finding()
         self._token: str | None = None
+        self._drawn: Finding | None = None
 
-    def report(self, progress: Progress | str) -> None:
+    def report(self, progress: Progress | str, finding: Finding | None = None) -> None:
+        """A hover on `finding` shows the progress's tree of subgoals, until the next report."""
+        self._draw(finding, () if isinstance(progress, str) else progress.tree)
         self.editor.report(self._token, progress if isinstance(progress, str) else progress.message)
+
+    def _draw(self, finding: Finding | None, tree: tuple[str, ...]) -> None:
+        if self._drawn:
+            self._drawn.tree = ()
+        self._drawn = finding
+        if finding:
+            finding.tree = tree
 
     async def apply(self, snapshot: Snapshot, edits: Sequence[Edit]) -> bool:
         """Makes edits that were checked against the snapshot. False if the file has moved on."""
@@ -108,6 +118,7 @@ class Job:
             editor.tell(str(error), types.MessageType.Warning)
         finally:
             del editor.jobs[task]
+            self._draw(None, ())
             if self._token:
                 editor.server.work_done_progress.end(self._token, types.WorkDoneProgressEnd())
             editor.refresh(self.document)

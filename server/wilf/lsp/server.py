@@ -97,7 +97,9 @@ class WilfServer(LanguageServer):
         if not (place and finding and finding.mark.start <= place.start <= finding.mark.end):
             return None
         word = place.document.range(finding.mark.start, finding.mark.end)
-        if outcome := place.outcome():
+        if finding.tree:
+            text = wording.working(finding.tree)
+        elif outcome := place.outcome():
             text = wording.hover(outcome, partial(self._link, place))
         else:
             self.editor.scout.hurry(place.document, finding)

@@ -42,6 +42,10 @@ def looking(note: str | None) -> str:
     return f"**Wilf is still looking.** {_prose(note or 'Hover again in a moment.')}"
 
 
+def working(tree: Iterable[str]) -> str:
+    return "**Wilf is asking a model.**\n\n" + _block("\n".join(tree))
+
+
 def without_links(message: str) -> str:
     """VS Code turns `[label](target)` in a notification into a link, even to a command."""
     return message.replace("](", "] (")

@@ -35,9 +35,16 @@ class Request(BaseModel):
 async def answer(fields: dict[str, Any], channel: Channel) -> dict[str, Any]:
     """The fields of `Wilf.Suggest.Answer`."""
     request = Request.model_validate(fields)
-    settings = load_settings(Project.around(request.file).root)
+    settings, methods = load_settings(Project.around(request.file).root), METHODS[request.methods]
     goal = SavedGoal(channel, request.goal, request.pretty)
-    outcome = await solve(goal, settings, METHODS[request.methods])
+    text = LeanText(request.text)
+    span, anchor = text.span(request.span), text.to_offset(request.anchor)
+    if settings.kimina.url:
+        from wilf.prove.in_tactic import solve_with_kimina  # loads the pool
+
+        outcome = await solve_with_kimina(goal, settings, methods, request.file, request.text, span)
+    else:
+        outcome = await solve(goal, settings, methods)
     if outcome.status == "refuted":
         return {
             "title": "Counterexample, checked by Lean",
@@ -46,12 +53,10 @@ async def answer(fields: dict[str, Any], channel: Channel) -> dict[str, Any]:
         }
     if outcome.status in ("open", "error") or outcome.script is None:
         raise WilfError(summary.failure(outcome))
-    text = LeanText(request.text)
-    span, anchor = text.span(request.span), text.to_offset(request.anchor)
-    caveat = summary.caveat(outcome)
+    notes = {"Note": summary.caveat(outcome), "Tokens": outcome.tokens and f"{outcome.tokens:,}"}
     return {
         "title": "Plan",
-        "rows": [*summary.plan_rows(outcome), *([("Note", caveat)] if caveat else [])],
+        "rows": [*summary.plan_rows(outcome), *(row for row in notes.items() if row[1])],
         "script": outcome.script,
         "edits": [
             (text.to_byte(layout.span.start), layout.text)

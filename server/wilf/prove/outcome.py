@@ -22,6 +22,8 @@ class Progress:
     depth: int = 0
     tree: tuple[str, ...] = ()
     """Of a model's search: a line for each subgoal, drawn as a tree, and one for the tokens."""
+    hole: int | None = None
+    """Where it starts in the text, when all of a file's are tried."""
 
 
 OnProgress = Callable[[Progress], None]
@@ -48,6 +50,8 @@ class Outcome:
     """What a partial proof leaves as `sorry`."""
     problems: tuple[Problem, ...] = ()
     """What Lean said of a script that it did not accept."""
+    unconfirmed: str | None = None
+    """Why Kimina, though it is set, has not checked the script. `reason` says so too."""
     tokens: int = 0
     """What models spent."""
     tree: tuple[str, ...] = ()

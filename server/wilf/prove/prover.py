@@ -14,7 +14,7 @@ from wilf.lean.pool import Pool, Source
 from wilf.lean.text import Edit, Span, apply_edits, shift
 from wilf.prove.outcome import CHEAP, OnProgress, Outcome
 from wilf.prove.search import accepted, solve
-from wilf.prove.second_opinion import confirm
+from wilf.prove.second_opinion import confirm, spread
 from wilf.settings import Settings
 
 
@@ -37,6 +37,10 @@ def breaks_build(hole: Hole, outcome: Outcome) -> bool:
     return adds_import and (project.root is None or library_state(project) == "missing")
 
 
+def _naming(hole: Hole, progress: OnProgress | None) -> OnProgress | None:
+    return progress and (lambda step: progress(replace(step, hole=hole.span.start)))
+
+
 class Prover:
     def __init__(self, pool: Pool):
         self.pool = pool
@@ -57,11 +61,7 @@ class Prover:
 
         async def search(goal: FileGoal) -> Outcome:
             await goal.locate(False)  # loading the imports is no part of the search's time
-            if not (chosen.kimina.url and "model" in methods):
-                return await solve(goal, chosen, methods, progress)
-            from wilf.lean.screened import screened  # loads httpx
-
-            shared = await screened(self.pool, chosen, hole, goal)
+            shared = await spread(self.pool, chosen, hole, goal, methods)
             return await solve(shared, chosen, methods, progress)
 
         return await self._at(hole, chosen, search)
@@ -110,7 +110,7 @@ class Prover:
         """Every outcome's edits are against `source`."""
         proved: list[Edit] = []
         for hole in (await find_holes(self.pool, source)).holes:
-            outcome = await self.prove(hole, methods, progress, settings)
+            outcome = await self.prove(hole, methods, _naming(hole, progress), settings)
             if outcome.status == "conditional" and proved:
                 # What it leans on may have been proved just above.
                 again = await self.recheck(await self.moved(hole, proved), outcome)

@@ -1,4 +1,4 @@
-"""Has Kimina check what the gate accepted. It can block an insertion, and never allow one."""
+"""Kimina's part in the pipeline. It can turn a proof away, and never admit one."""
 
 import re
 from collections import Counter
@@ -8,7 +8,8 @@ from dataclasses import replace
 from wilf.errors import WilfError
 from wilf.lean.holes import Hole
 from wilf.lean.pool import Pool
-from wilf.lean.standalone import after_imports, standalone_text
+from wilf.lean.saved import BaseGoal
+from wilf.lean.standalone import after_imports, standalone_text, without_searches
 from wilf.lean.text import LeanText, apply_edits, shift
 from wilf.prove.outcome import Outcome
 from wilf.settings import Settings
@@ -18,13 +19,31 @@ _STANDARD_AXIOMS = {"propext", "Classical.choice", "Quot.sound"}
 _LIBRARY_SECONDS = 600
 
 
+async def spread(
+    pool: Pool, settings: Settings, hole: Hole, goal: BaseGoal, methods: Sequence[str]
+) -> BaseGoal:
+    """The hole's goal, at which a model's candidates go to Kimina first, if it is set."""
+    if not (settings.kimina.url and settings.llm.configured and "model" in methods):
+        return goal
+    from wilf.lean.screened import screened  # loads httpx
+
+    return await screened(pool, settings, hole, goal)
+
+
+def locally_only(outcome: Outcome, cause: str) -> Outcome:
+    note = f"Checked locally only: {cause}"
+    return replace(outcome, unconfirmed=note, reason=" ".join(filter(None, [outcome.reason, note])))
+
+
 async def confirm(pool: Pool, settings: Settings, hole: Hole, outcome: Outcome) -> Outcome:
+    """Has Kimina check what the gate accepted."""
     if not (settings.kimina.url and outcome.edits):
         return outcome
     from wilf.lean import kimina  # loads httpx
 
     edited = replace(hole.source, text=apply_edits(hole.source.text, outcome.edits))
     start, end = (shift(offset, outcome.edits) for offset in hole.command)
+    edited = await without_searches(pool, edited, start)
     declaration = LeanText(edited.text[start:end]).text
     complete = hole.signature is not None and outcome.status == "proved"
     if named := complete and hole.name != "example":
@@ -42,11 +61,8 @@ async def confirm(pool: Pool, settings: Settings, hole: Hole, outcome: Outcome) 
         return _blocked(outcome, f"The proof checks here, but {error}")
 
     if answer.obstacle:
-        note = (
-            "Checked locally only: Kimina lacks this file's imports, or has other versions of them "
-            f"({_headline(answer.obstacle)})."
-        )
-        return replace(outcome, reason=" ".join(filter(None, [outcome.reason, note])))
+        lack = "Kimina lacks this file's imports, or has other versions of them"
+        return locally_only(outcome, f"{lack} ({_headline(answer.obstacle)}).")
     known = Counter(_headline(error.message) for error in hole.original.errors)
     errors = Counter(_headline(it.data) for it in answer.remarks if it.is_error) - known
     objection = next(iter(errors), None)

@@ -38,9 +38,10 @@ def failure(outcome: Outcome) -> str:
 
 def caveat(outcome: Outcome) -> str | None:
     """What a user should know of a proof that is not the whole story."""
+    lack = None
     if outcome.status == "partial":
-        return f"Steps left as `sorry`: {len(outcome.open_goals)}."
-    if outcome.depends_on:
+        lack = f"Steps left as `sorry`: {len(outcome.open_goals)}."
+    elif outcome.depends_on:
         names = ", ".join(f"`{name}`" for name in outcome.depends_on)
-        return f"It relies on what is not proved yet: {names}."
-    return None
+        lack = f"It relies on what is not proved yet: {names}."
+    return " ".join(filter(None, [lack, outcome.unconfirmed])) or None

@@ -9,7 +9,7 @@ from wilf.lsp.findings import Answer, Finding, Snapshot
 from wilf.lsp.job import Action, Job, Place
 from wilf.lsp.scout import locate
 from wilf.prove import summary
-from wilf.prove.outcome import ALL, CHEAP, WZ, Outcome
+from wilf.prove.outcome import ALL, CHEAP, WZ, Outcome, Progress
 
 
 def finding_of(job: Job) -> Finding:
@@ -51,7 +51,7 @@ async def _search(job: Job, methods: tuple[str, ...]) -> Answer:
     snapshot, hole = await hole_now(job)
     settings = job.editor.settings_for(job.document)
     outcome = await job.editor.prover.prove(
-        hole, methods=methods, progress=job.report, settings=settings
+        hole, methods=methods, progress=partial(job.report, finding=job.finding), settings=settings
     )
     answer = Answer(snapshot, hole, outcome)
     # That a goal is no identity says nothing of what a hover could show.
@@ -90,7 +90,12 @@ async def prove_all(job: Job) -> None:
     statuses: Counter[str] = Counter()
     proofs: list[tuple[Finding, Hole, Outcome]] = []
     settings = job.editor.settings_for(document)
-    async for hole, outcome in prover.prove_all(snapshot.source, ALL, settings=settings):
+
+    def progress(step: Progress) -> None:
+        if step.tree and step.hole is not None:
+            job.report(step, findings.get(step.hole))
+
+    async for hole, outcome in prover.prove_all(snapshot.source, ALL, progress, settings):
         statuses[outcome.status] += 1
         job.report(f"{statuses.total()} tried; {hole.name}: {outcome.status}")
         if finding := findings.get(hole.span.start):
@@ -117,6 +122,8 @@ async def prove_all(job: Job) -> None:
         report += f" False as stated: {statuses['refuted']}."
     if statuses["conditional"]:
         report += f" Relying on what is not proved yet: {statuses['conditional']}."
+    if note := next((outcome.unconfirmed for *_, outcome in proofs if outcome.unconfirmed), None):
+        report += f" {note}"
     if len(proofs) < statuses.total():
         report += " Hover the rest."
     job.editor.tell(report if statuses else "Lean sees no `sorry` in this file.")
