@@ -4,10 +4,12 @@
 
 The statements are those of github.com/yangky11/miniF2F-lean4, which is cloned into Wilf's cache
 unless --source names a copy. Results are kept in --output, and a stopped run goes on from there,
-so give each configuration its own file.
+so give each configuration its own file. A proof counts once a fresh `lean` has compiled its file
+and printed its axioms.
 """
 
 import argparse
+import asyncio
 import json
 import os
 import subprocess
@@ -16,6 +18,13 @@ import tempfile
 from collections import Counter
 from pathlib import Path
 
+from identities import Row, confirm
+
+from wilf.batch import Record
+from wilf.lean.pool import Pool
+from wilf.lean.project import Project
+from wilf.prove.outcome import Outcome
+from wilf.prove.result import Result
 from wilf.settings import load_settings
 
 REPOSITORY = "https://github.com/yangky11/miniF2F-lean4"
@@ -25,6 +34,14 @@ def statement(file: Path) -> dict[str, str]:
     """A name that this Mathlib lacks must be an error, and not become a variable."""
     text = file.read_text("utf-8").replace("\nopen ", "\nset_option autoImplicit false\nopen ", 1)
     return {"name": file.stem, "header": "", "formal_statement": text}
+
+
+async def confirmed(proofs: list[Record], project: Project) -> list[Record]:
+    rows = [Row("true", Result(it["name"], Outcome("proved"), lean=it["lean"])) for it in proofs]
+    async with Pool(load_settings(project.root)) as pool:
+        one_at_a_time = asyncio.Semaphore()
+        await asyncio.gather(*(confirm(pool, project, row, one_at_a_time) for row in rows))
+    return [proof for proof, row in zip(proofs, rows, strict=True) if row.confirmed]
 
 
 def main() -> None:
@@ -53,14 +70,21 @@ def main() -> None:
         sys.exit(2)
 
     names = {file.stem for file in files}
-    lines = arguments.output.read_text("utf-8").splitlines()
+    lines = filter(None, arguments.output.read_bytes().splitlines())
     results = {row["name"]: row for row in map(json.loads, lines) if row["name"] in names}.values()
     statuses = Counter(row["status"] for row in results)
-    methods = Counter(row["method"] for row in results if row["status"] == "proved")
+    proofs = [row for row in results if row["status"] == "proved"]
+    methods = Counter(
+        it["method"] for it in asyncio.run(confirmed(proofs, Project.at(Path(project))))
+    )
     usable = len(results) - statuses["error"]
     print(f"{arguments.split}: {len(results)} of {len(files)} run, {usable} without an error")
-    print(f"Proved {statuses['proved']}: {dict(methods.most_common())}")
+    print(
+        f"Proved, and confirmed by a fresh lean, {methods.total()}: {dict(methods.most_common())}"
+    )
     print(f"All statuses: {dict(statuses.most_common())}")
+    if len({str(row.get("conditions")) for row in results}) > 1:
+        print("This is no score: the file holds proofs from runs with other settings.")
 
 
 if __name__ == "__main__":

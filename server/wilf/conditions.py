@@ -8,10 +8,10 @@ from pathlib import Path
 from typing import Self
 
 from wilf import __version__
+from wilf.lean.dependency import CONFIGURATION, built_folders, library_folder
 from wilf.lean.project import Project
 from wilf.settings import Settings
 
-_CONFIGURATION = ("lean-toolchain", "lake-manifest.json", "lakefile.toml", "lakefile.lean")
 # These change no result.
 _IDLE = {"max_workers", "idle_timeout", "background", "cache_dir"}
 
@@ -29,8 +29,11 @@ class Conditions:
     def of(cls, project: Project, settings: Settings, *choices: object) -> Self:
         files: list[Path] = []
         if root := project.root:
-            built = (root / ".lake" / "build" / "lib").rglob("*.olean.hash")
-            files = [*(root / name for name in _CONFIGURATION), *sorted(built)]
+            files = [root / name for name in CONFIGURATION]
+            library = library_folder(project)  # which a first run may build
+            for folder in built_folders(root):
+                if not (library and folder.is_relative_to(library.resolve())):
+                    files += sorted(folder.rglob("*.olean.hash"))
         contents = []
         for file in files:
             with suppress(OSError):

@@ -3,6 +3,8 @@
 import pytest
 
 from wilf.lean.gate import FileGoal
+from wilf.lean.holes import find_holes
+from wilf.lean.pool import Source
 from wilf.llm.reading import Unreadable, read_proof, read_signature, statement_of
 
 HEAD = "theorem t (n : Nat) : n + 0 = n"
@@ -65,3 +67,16 @@ async def test_a_goal_is_stated_so_that_it_reads_back(pool, hole_in):
     assert again.fingerprint == statement.fingerprint
     assert len(statement.exposed) == 2
     assert not again.exposed
+
+
+async def test_the_obligations_of_a_plan_can_be_stated(pool, prover, hole_in, core):
+    text = "import Wilf\nexample (n : Nat) : Wilf.sum (Wilf.choose n) (n + 1) = 2 ^ n := by sorry"
+    hole = await hole_in(text)
+    plan = (await prover.prove(hole, ("wz",))).script
+    with FileGoal(pool, hole) as goal:
+        verdict = await goal.attempt(plan.replace("wz_terms", "sorry"), 120)
+        theorems = [
+            (await statement_of(it.goal)).theorem(f"s{i}") for i, it in enumerate(verdict.holes)
+        ]
+    outline = await find_holes(pool, Source("\n".join(["import Wilf", *theorems]), core))
+    assert (len(outline.holes), outline.errors) == (len(theorems), ())

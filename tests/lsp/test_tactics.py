@@ -86,7 +86,8 @@ async def test_a_model_is_asked_only_with_the_flag(wilf_on_path, fresh_lean):
         text = f"import Wilf\n{NEEDS_A_WITNESS}"
         assert "No proof found" in await fresh_lean(text.replace("sorry", "wilf?"), **variables)
         assert not model.requests
-        assert "37" in await fresh_lean(text.replace("sorry", "wilf? +model"), **variables)
+        output = await fresh_lean(text.replace("sorry", "wilf? +model"), **variables)
+        assert "37" in output and "✓ Goal" in output and "00 tokens" in output
 
 
 async def test_kimina_checks_a_suggestion_too(wilf_on_path, fresh_lean, pool, core):

@@ -53,7 +53,7 @@ async def answer(fields: dict[str, Any], channel: Channel) -> dict[str, Any]:
         }
     if outcome.status in ("open", "error") or outcome.script is None:
         raise WilfError(summary.failure(outcome))
-    notes = {"Note": summary.caveat(outcome), "Tokens": outcome.tokens and f"{outcome.tokens:,}"}
+    notes = {"Note": summary.caveat(outcome), "Model": "\n".join(outcome.tree)}
     return {
         "title": "Plan",
         "rows": [*summary.plan_rows(outcome), *(row for row in notes.items() if row[1])],
