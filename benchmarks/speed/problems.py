@@ -83,7 +83,7 @@ FEATURES = [
         Problem("(n : ℕ) : ∑ k ∈ range (n + 1), # * n.choose k = # * 2 ^ n", header=MATHLIB),
         large(
             "(n : ℕ) : ∑ k ∈ range (2 * n + 1), # * (-1 : ℝ) ^ k * (2 * n).choose k ^ 3"
-            " = # * (-1) ^ n * (3 * n)! / n ! ^ 3",
+            " = # * (-1 : ℝ) ^ n * (3 * n)! / n ! ^ 3",
             header=MATHLIB,
         ),
     ),

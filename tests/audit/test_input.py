@@ -1,5 +1,7 @@
 """Texts as people and models really send them."""
 
+import json
+
 import pytest
 
 from wilf.audit.auditor import Auditor, Side
@@ -63,6 +65,30 @@ async def test_no_option_lifts_the_deadline(pool, compare, core):
     report = await Auditor(pool, 1).compare(Side(Source(GOOD, core)), Side(Source(looping, core)))
     assert report.verdict == "error"
     assert (await compare(GOOD, GOOD)).accepted
+
+
+async def test_what_both_sides_begin_with_is_read_once_and_off_the_clock(pool, core, tmp_path):
+    log = json.dumps(str(tmp_path / "log"))
+    noted = f'#eval (IO.FS.Handle.mk {log} .append >>= (·.putStr "x") : IO Unit)\n'
+    above = noted + "#eval IO.sleep 3500\ndef a := 1\ndef b := 2\ndef c := 3\n"
+    brief = Auditor(pool, 3)
+    for reference in (GOOD, GOOD + "\n-- again"):
+        report = await brief.compare(*(Side(Source(t, core)) for t in (above + reference, GOOD)))
+        assert report.verdict != "error"
+    assert (tmp_path / "log").read_text() == "x"
+    # What the reference was trusted to run, a candidate still may not.
+    report = await brief.compare(*(Side(Source(above + GOOD, core)) for _ in range(2)))
+    assert report.verdict == "error" and "not allowed" in report.reason
+
+
+async def test_a_change_far_above_or_just_after_a_command_is_seen(compare):
+    def text(value, more=""):
+        definitions = f"def a := {value}\ndef b := 1\ndef c := 1\ndef d := a\n"
+        return f"{definitions}{more}theorem t : d = 1 := sorry"
+
+    assert (await compare(text(1), text(1))).accepted
+    assert not (await compare(text(1), text(2))).accepted
+    assert not (await compare(text(1), text(1, "  * 5\n"))).accepted
 
 
 async def test_line_ends_and_a_byte_order_mark(compare):

@@ -49,10 +49,10 @@ async def address(pool, core):
                 kill_tree(head.pid)
 
 
-def test_a_batch_survives_the_death_of_an_actor(address, tmp_path):
-    marker = json.dumps(str(tmp_path / "killed"))
-    # Lean's parent is the actor.
-    fatal = (
+def fatal(marker):
+    """Lean text that kills its actor, which is Lean's parent, the first time that it runs."""
+    marker = json.dumps(str(marker))
+    return (
         f"#eval show IO Unit from do unless ← System.FilePath.pathExists {marker} do\n"
         f'  IO.FS.writeFile {marker} ""\n'
         "  let lean := toString (← IO.Process.getPID)\n"
@@ -60,19 +60,29 @@ def test_a_batch_survives_the_death_of_an_actor(address, tmp_path):
         '  discard <| IO.Process.run { cmd := "kill", args := #["-9", actor.trimAscii.copy] }\n'
         "  IO.sleep 600000\n"
     )
-    lines = [
-        {"name": f"t{n}", "formal_statement": f"theorem t : {n} < 9", "header": fatal * (n == 3)}
-        for n in range(6)
-    ]
-    (tmp_path / "s.jsonl").write_text("\n".join(map(json.dumps, lines)))
-    done = wilf("prove", "--json", "--ray", address, tmp_path / "s.jsonl", **CLUSTER)
-    assert done.returncode == 0, done.stdout + done.stderr
-    assert (tmp_path / "killed").exists()
-    assert sorted(record["name"] for record in records(done)) == [line["name"] for line in lines]
 
-    pairs = tmp_path / "pairs.jsonl"
-    sides = {"reference": "theorem a (n : Nat) : n < 2 := sorry"}
-    sides["candidate"] = "theorem b : ∀ m : Nat, m < 2 := sorry"
-    pairs.write_text("\n".join(json.dumps({"id": str(n)} | sides) for n in range(3)))
-    done = wilf("audit", "--json", "--ray", address, pairs, WILF_AUDIT_TIMEOUT="120", **CLUSTER)
-    assert [record["verdict"] for record in records(done)] == ["equivalent"] * 3, done.stderr
+
+def statement(number, above):
+    return {"name": number, "formal_statement": f"theorem t : {number} < 9", "header": above}
+
+
+def pair(number, above):
+    reference = f"{above}theorem a (n : Nat) : n < {number} := sorry"
+    candidate = f"theorem b : ∀ m : Nat, m < {number} := sorry"
+    return {"id": number, "reference": reference, "candidate": candidate}
+
+
+@pytest.mark.parametrize(
+    ("command", "line", "name"), [("prove", statement, "name"), ("audit", pair, "id")]
+)
+def test_a_batch_survives_the_death_of_an_actor(address, tmp_path, command, line, name):
+    marker, batch, kept = (tmp_path / file for file in ("killed", "in.jsonl", "out.jsonl"))
+    lines = (line(str(n), fatal(marker) * (n == 3)) for n in range(6))
+    batch.write_text("\n".join(map(json.dumps, lines)))
+    arguments = [command, "--json", "--ray", address, "--output", kept, batch]
+    done = wilf(*arguments, WILF_AUDIT_TIMEOUT="120", **CLUSTER)
+    assert done.returncode == 0, done.stdout + done.stderr
+    assert marker.exists()
+    assert sorted(record[name] for record in records(done)) == list("012345")
+    again = wilf(*arguments, WILF_AUDIT_TIMEOUT="120", **CLUSTER)
+    assert (again.returncode, again.stdout) == (0, "")

@@ -142,6 +142,10 @@ private def Session.answer (session : Session) (request : Json) : IO Json := do
     return pair
   match (← field "question" : String) with
   | "ready" => session.run session.header.env (getIndex *> pure .null)
+  | "read" =>
+    -- With no deadline. The question that follows finds the reference remembered.
+    discard <| blaming "reference" <| (← field "reference" : Text).elaborate session.header (· session.cancel)
+    return .mkObj []
   | "compare" =>
     let pair ← pair
     let report ← session.run pair.env do compare pair.reference pair.candidate (← session.left)

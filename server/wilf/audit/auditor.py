@@ -117,7 +117,12 @@ class Auditor:
                 try:
                     await worker.once("wilf/loadAudit", settings.file_timeout)
                     started = time.monotonic()
-                    reply = await worker.request("wilf/audit", params, limit)
+                    reply = None
+                    if candidate and not reference.own:
+                        # A reference is trusted, so reading it comes under a file's time limit.
+                        reading = params | {"question": "read"}
+                        reply = await worker.request("wilf/audit", reading, settings.file_timeout)
+                    reply = reply or await worker.request("wilf/audit", params, limit)
                 except LeanStopped:  # for the sake of another pair
                     continue
                 if "full" not in reply:

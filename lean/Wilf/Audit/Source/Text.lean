@@ -58,6 +58,34 @@ private def firstError? (log : MessageLog) : IO (Option String) :=
   (log.toList.find? (·.severity == .error)).mapM fun message => do
     return s!"line {message.pos.line}: {(← message.data.toString).trimAscii}"
 
+/-- Where the reading of a text stands after a command. -/
+structure Checkpoint where
+  command : Syntax
+  /-- Whether the command has passed the allow-list. -/
+  screened : Bool
+  parser : Parser.ModuleParserState
+  state : Command.State
+  /-- By this command alone, as is `bound`. -/
+  declared : Array Declared
+  bound : Array Name
+
+/-- The latest texts first. A checkpoint depends on nothing but the text up to its end. -/
+initialize remembered : IO.Ref (List (Text × Array Checkpoint)) ← IO.mkRef []
+
+/-- The first checkpoints of `source`, as far as an earlier text had the same. -/
+private def Text.known (source : Text) : IO (Array Checkpoint) := do
+  let mut best := #[]
+  for (old, points) in ← remembered.get do
+    unless old.draft == source.draft && points.size > best.size do continue
+    let differ := old.text.firstDiffPos source.text
+    let mut count := points.size
+    if old.text != source.text then
+      while count > 0 && points[count - 1]?.any (·.parser.pos ≥ differ) do count := count - 1
+      -- The parser looks ahead, so a change just after a command may extend it.
+      count := count - 2
+    if count > best.size then best := points.take count
+  return best
+
 /-- Throws an `IO.userError` with Lean's message if the text does not compile. -/
 def Text.elaborate (source : Text) (header : Command.State) (timed : (IO.CancelToken → IO Elaborated) → IO Elaborated) :
     IO Elaborated := do
@@ -72,14 +100,22 @@ def Text.elaborate (source : Text) (header : Command.State) (timed : (IO.CancelT
     |>.setBool `debug.proofAsSorry source.draft
   timed fun cancel => do
     let state ← IO.mkRef { Command.mkState (env.setMainModule `Audited) {} options with infoState.enabled := false }
+    let known ← source.known
     let mut parser := parser
-    let mut declared := #[]
-    let mut bound : Array Name := #[]
+    let mut points : Array Checkpoint := #[]
+    let mut bound : NameSet := {}
     repeat
+      let known? := known[points.size]?
+      if let some point := known?.filter (source.trusted || ·.screened) then
+        state.set point.state
+        (points, parser, bound) := (points.push point, point.parser, bound.insertMany point.bound)
+        continue
       let before ← state.get
       let scope := before.scopes.head!
-      let (command, next, log) := Parser.parseCommand input
-        { env := before.env, options := scope.opts, currNamespace := scope.currNamespace, openDecls := scope.openDecls } parser {}
+      let (command, next, log) := match known? with
+        | some point => (point.command, point.parser, MessageLog.empty)
+        | none => Parser.parseCommand input
+          { env := before.env, options := scope.opts, currNamespace := scope.currNamespace, openDecls := scope.openDecls } parser {}
       parser := next
       let lineOf (position : Option String.Pos.Raw) := (input.fileMap.toPosition (position.getD 0)).line
       let context : Command.Context := {
@@ -88,7 +124,8 @@ def Text.elaborate (source : Text) (header : Command.State) (timed : (IO.CancelT
       let run : Command.CommandElabM Unit := withLogging do
         unless source.trusted do
           if let some (stx, why) ← Command.liftCoreM (screen command) then throwErrorAt stx why
-        unless Parser.isTerminalCommand command do
+        if let some point := known? then set point.state
+        else unless Parser.isTerminalCommand command do
           Command.elabCommand (nameExamples command (lineOf command.getPos?))
       state.modify ({ · with messages := log })
       let outcome ← if log.hasErrors && !source.draft then pure (.ok ())
@@ -98,7 +135,9 @@ def Text.elaborate (source : Text) (header : Command.State) (timed : (IO.CancelT
       let error? ← firstError? after.messages
       if let (some error, false) := (error?, source.draft) then throw (.userError error)
       if Parser.isTerminalCommand command then break
-      bound := bound ++ (collect command ``Parser.Term.implicitBinder).flatMap (·[1].getArgs.map (·.getId))
+      let binders := (collect command ``Parser.Term.implicitBinder).flatMap (·[1].getArgs.map (·.getId))
+      bound := bound.insertMany binders
+      let mut declared := #[]
       let isClaim := (command.find? fun stx =>
         [``Parser.Command.theorem, ``Parser.Command.example, ``Parser.Command.axiom, `lemma].any stx.isOfKind).isSome
       for id in collect (nameExamples command (lineOf command.getPos?)) ``Parser.Command.declId do
@@ -110,7 +149,9 @@ def Text.elaborate (source : Text) (header : Command.State) (timed : (IO.CancelT
         declared := declared.push {
           name, isClaim, error?, lines := (lineOf command.getPos? - 1, lineOf command.getTailPos? - 1)
           autoBound := implicits.filter fun x => !x.hasMacroScopes && !bound.contains x }
-    return { imports, base := env, env := (← state.get).env.setExporting false, declared }
+      points := points.push { command, screened := !source.trusted, parser, state := after, declared, bound := binders }
+    remembered.modify fun all => (source, points) :: (all.filter (·.1.text != source.text)).take 15
+    return { imports, base := env, env := (← state.get).env.setExporting false, declared := points.flatMap (·.declared) }
 
 /-- The declaration called `name`, or else the last claim, or else the last declaration. -/
 def Elaborated.select (text : Elaborated) (name : Option String) : IO Declared := do
