@@ -1,10 +1,14 @@
 import shutil
 import subprocess
+import tomllib
 
 import pytest
 
 from leaning import records, wilf
+from lsp.client import make_project
 from wilf.lean.dependency import library_state
+from wilf.lean.install import init_project
+from wilf.lean.process import run
 from wilf.lean.project import PACKAGE, Project
 
 LAKEFILES = {
@@ -59,6 +63,29 @@ async def test_from_a_new_project_to_a_clone_that_builds(pool, core, root, lakef
     assert built.returncode == 0, built.stdout
 
 
+@pytest.mark.parametrize(
+    "requirement",
+    [
+        'require = [{name = "other", path = "other"}]\n',
+        '[[require]]\nname = "other"\npath = "other"\n',
+    ],
+)
+async def test_other_requirements_stay_line_for_line(pool, core, root, requirement):
+    make_project(root / "other")
+    (root / "lakefile.toml").write_text(
+        f'name = "top"\n{requirement}\n[[lean_lib]]\nname = "Top"\n'
+    )
+    toolchain = await pool.toolchain(core)
+    await run(toolchain.lake, "env", cwd=root, env=toolchain.environment())
+    before = (root / "lake-manifest.json").read_text()
+    await init_project(Project(root), pool)
+    required = tomllib.loads((root / "lakefile.toml").read_text())["require"]
+    assert [entry["name"] for entry in required] == ["other", "wilf"]
+    after = (root / "lake-manifest.json").read_text()
+    assert set(before.splitlines()) < set(after.splitlines())
+    assert library_state(Project(root)) == "current"
+
+
 def test_a_file_is_read_with_its_librarys_options_and_built_imports(root):
     (root / "lakefile.toml").write_text(LAKEFILES["lakefile.toml"])
     (root / "Demo").mkdir()
@@ -69,6 +96,23 @@ def test_a_file_is_read_with_its_librarys_options_and_built_imports(root):
     reasons = {record["file"]: record["reason"] for record in records(done)}
     assert "Unknown identifier `n`" in reasons["Demo/Loose.lean"]
     assert "run `lake build`" in reasons["Demo.lean"]
+
+
+def test_an_unsupported_toolchain_is_named_beside_the_supported_one(root):
+    (root / "lakefile.toml").write_text(LAKEFILES["lakefile.toml"])
+    (root / "lean-toolchain").write_text("leanprover/lean4:v4.24.0-rc1\n")
+    (root / "Demo.lean").write_text(IDENTITY, encoding="utf-8")
+    for command in (["init"], ["doctor"], ["prove", "."], ["audit", "Demo.lean", "Demo.lean"]):
+        done = wilf(*command, cwd=root)
+        assert (
+            done.returncode
+            and "Lean 4.24.0-rc1, but Wilf supports Lean 4.33.x" in done.stdout + done.stderr
+        )
+
+
+def test_output_is_utf_8_whatever_the_code_page(tmp_path):
+    done = wilf("prove", "ℕ.lean", cwd=tmp_path, PYTHONIOENCODING="cp1252")
+    assert "ℕ.lean does not exist" in done.stderr
 
 
 def test_init_needs_a_project(tmp_path):

@@ -1,11 +1,13 @@
 """`wilf init`: copies the library into a Lake project and requires it by path."""
 
 import json
+import re
 import shutil
 from pathlib import Path
 
 import tomlkit
 from tomlkit.exceptions import TOMLKitError
+from tomlkit.items import AoT
 
 from wilf.errors import WilfError
 from wilf.lean.dependency import library_folder, library_state
@@ -73,13 +75,16 @@ def _require(lakefile: Path) -> None:
         new = text if addition.strip() in text else text + addition.replace("\n", line_end(text, 0))
     else:
         try:
-            document = tomlkit.parse(text)
+            document = tomlkit.parse(text.replace("\r\n", "\n"))
         except TOMLKitError as error:
             raise WilfError(f"{lakefile}: {error}") from None
         required = document.setdefault("require", tomlkit.aot())
         if all(entry.get("name") != "wilf" for entry in required):
+            spaced = isinstance(required, AoT) and required.as_string().endswith("\n\n")
             required.append({"name": "wilf", "path": VENDORED})
-        new = tomlkit.dumps(document).replace("\r\n", "\n").replace("\n", line_end(text, 0))
+            if spaced:
+                required[-1].add(tomlkit.nl())  # the blank line before the next table
+        new = tomlkit.dumps(document).replace("\n", line_end(text, 0))
     replace_text(lakefile, text, new)
 
 
@@ -88,7 +93,6 @@ def _record(manifest: Path) -> None:
     if not manifest.exists():
         return
     text = read_text(manifest)
-    content = json.loads(text)
     entry = {
         "type": "path",
         "scope": "",
@@ -98,5 +102,12 @@ def _record(manifest: Path) -> None:
         "dir": VENDORED,
         "configFile": "lakefile.toml",
     }
-    content["packages"] = [entry, *content.get("packages", [])]
-    replace_text(manifest, text, json.dumps(content, indent=1, ensure_ascii=False) + "\n")
+    # In Lake's own layout, and with the other lines as they are.
+    written = json.dumps(entry, separators=(",\n   ", ": "))
+    new = re.sub(
+        r'("packages":\s*\[)(\s*\])?',
+        lambda found: found[1] + (written + (found[2] or ",\n  ")).replace("\n", line_end(text, 0)),
+        text,
+        count=1,
+    )
+    replace_text(manifest, text, new)
