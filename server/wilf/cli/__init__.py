@@ -15,6 +15,8 @@ COMMANDS = {
     "prove": "Prove or refute every sorry in Lean files, folders or JSONL.",
     "formalize": "Turn an informal statement into a checked Lean statement.",
     "audit": "Tell whether a statement says the same as a reference.",
+    "corpus": "Generate identities with checked proofs, as training data.",
+    "train": "Train a prover model on a corpus, with the gate as its judge.",
     "init": "Add the Lean library to a Lake project.",
     "doctor": "Say what was found, and how to mend what was not.",
     "serve": "Run the language server on standard input and output.",
