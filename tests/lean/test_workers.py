@@ -82,6 +82,11 @@ async def test_a_crash_in_mid_proof_is_an_error_and_the_next_request_works(own_p
         assert (await goal.gate("omega", 120)).proved
 
 
+async def test_a_power_that_lean_cannot_compute_is_refused_by_name(own_pool):
+    hole = await hole_in(own_pool, "example (n : Nat) : 2 ^ 10 ^ 10 = n := sorry")
+    assert "too large" in (await Prover(own_pool).prove(hole)).reason
+
+
 async def test_texts_with_the_same_imports_share_a_worker(own_pool, core):
     pids = set()
     for text in ("import Init\nopen Nat", "-- a comment\nimport   Init\n\n" + EASY):

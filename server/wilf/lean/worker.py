@@ -184,9 +184,10 @@ class Worker:
             await stream.read()
             status = await self._process.wait()
             said = "".join(self._stderr).strip()
-            self._death = self._death or LeanCrashed(
-                f"Lean crashed (status {status}). {said}".strip()
-            )
+            cause = f"Lean crashed (status {status}). {said}".strip()
+            if "exponent is too big" in said:
+                cause = "The goal is too large: it has a power that Lean cannot compute."
+            self._death = self._death or LeanCrashed(cause)
         finally:
             self.kill()
             for reply in self._pending.values():
