@@ -51,7 +51,8 @@ def test_a_batch_goes_on_and_resumes(tmp_path):
     assert "Precision 100.0% (1/1), recall 50.0% (1/2)." in result.stderr
 
     again = audit(batch, "--json", "-o", tmp_path / "out.jsonl")
-    assert (again.stdout, again.exit_code) == ("", 1) and "recall 50.0%" in again.stderr
+    assert {json.loads(line)["id"] for line in again.stdout.splitlines()} == {1, "broken"}
+    assert again.exit_code == 1 and "recall 50.0%" in again.stderr
 
 
 def test_a_proof(tmp_path):
