@@ -14,8 +14,9 @@ from wilf.errors import WilfError
 from wilf.lean.files import read_text
 from wilf.lean.pool import Pool, Source
 from wilf.lean.project import Project
-from wilf.prove.outcome import ALL
+from wilf.prove.outcome import ALL, Outcome
 from wilf.prove.prover import Prover
+from wilf.prove.result import Result
 from wilf.prove.statements import Statement
 from wilf.prove.tasks import Options, Report, Task, run_task
 from wilf.settings import Settings, load_settings
@@ -65,7 +66,11 @@ async def run(
                 if not cluster:
                     return await run_task(prover, task, options, display.result, progress)
                 there = replace(task, path=task.path.resolve())
-                report = await cluster.run(_run_in, prover.pool.settings, there, options)
+                try:
+                    report = await cluster.run(_run_in, prover.pool.settings, there, options)
+                except WilfError as error:
+                    lost = Outcome("error", reason=str(error))
+                    report = Report((Result(task.label, lost, str(there.path), task.line),))
                 for result in report.results:
                     display.result(result)
                 return report
