@@ -1,5 +1,6 @@
 import asyncio
 import random
+import shutil
 import subprocess
 import sys
 
@@ -10,6 +11,7 @@ from leaning import alive, environment
 from lsp.client import eventually
 from wilf.errors import WilfError
 from wilf.lean.cache import Build
+from wilf.lean.pool import Pool
 from wilf.lean.process import run
 from wilf.lean.project import Project
 from wilf.lean.toolchain import find_toolchain
@@ -64,6 +66,17 @@ async def test_wilfs_of_several_versions_some_killed_share_one_cache(pool, core,
     for sources in versions:
         folder = Build("small", sources, toolchain, tmp_path).folder
         await run(toolchain.lake, "build", "--no-build", cwd=folder, env=toolchain.environment())
+
+
+async def test_a_cache_deleted_under_a_running_wilf_is_built_again(settings, core, tmp_path):
+    def small(toolchain, _):
+        return Build("small", SOURCES, toolchain, tmp_path / "cache")
+
+    async with Pool(settings) as pool:
+        await pool._ensure(core, small)
+        shutil.rmtree(tmp_path / "cache")
+        await pool._ensure(core, small)
+        assert small(await pool.toolchain(core), None).ready
 
 
 async def test_a_failed_build_leaves_nothing(pool, core, tmp_path):

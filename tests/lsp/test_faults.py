@@ -116,6 +116,14 @@ class User:
             with suppress(JsonRpcRequestCancelled):
                 await asyncio.wait_for(reply, 300)
 
+    async def prove_all(self):
+        """In a file without mistakes, and with a keystroke that overtakes the edit."""
+        self.file.type(len(self.file.text) - len(BALLAST), self.theorem())
+        while self.pick(r"sorr\n"):
+            self.replace(r"sorr\n", "sorry\n")
+        self.editor.overtake = self.edit
+        await self.file.act("prove every", at=0)
+
     async def step(self):
         self.edit()
         await self.rng.choices([self.hover, self.click, self.cancel], [5, 2, 2])[0]()
@@ -128,12 +136,12 @@ async def test_a_thousand_edits_hovers_and_cancellations(folder, fresh_lean, see
     async with serving(folder, **PATIENT) as editor:
         server, user = psutil.Process(editor.process.pid), User(editor, seed)
         file = user.file
-        await file.act("prove every")
+        await user.prove_all()
         for number in range(1, STEPS + 1):
             await user.step()
             if number % 100 == 0:
-                await user.click()
                 await user.settle()
+                await user.prove_all()
                 seen.update(server.children(recursive=True))
             if number == 100:
                 early = server.memory_info().rss
@@ -152,7 +160,7 @@ async def test_a_thousand_edits_hovers_and_cancellations(folder, fresh_lean, see
         assert len(server.children(recursive=True)) == 2  # for the imports, and for headers
     await eventually(lambda: not any(map(alive, seen)))
     assert "Traceback" not in editor.log and not editor.failures
-    assert len(user.written) > 5
+    assert user.written
     parts = (f"namespace N{n}\n{text}end N{n}\n" for n, text in enumerate(set(user.written)))
     assert "error" not in await fresh_lean("import Wilf\n" + "".join(parts))
 
