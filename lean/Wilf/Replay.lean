@@ -1,4 +1,5 @@
 module
+public meta import Lean.LabelAttribute
 public meta import Wilf.Replay.Counterexample
 public meta import Wilf.Replay.Formula
 public meta import Wilf.Replay.Steps
@@ -13,7 +14,8 @@ They check a Wilf–Zeilberger argument and search for nothing, so a proof repla
 alone. In the order of a proof:
 
 1. `wz_setup` (`Replay.Setup`) restates the goal over the integers and one field.
-2. `wz_induction`, `wz_telescope`, `wz_split`, `wz_parity` and `wz_cases` (`Replay.Steps`) remove the sums.
+2. `wz_induction`, `wz_telescope`, `wz_summand`, `wz_split`, `wz_parity` and `wz_cases`
+   (`Replay.Steps`) remove the sums.
 3. `wz_terms` (`Replay.Terms`) closes the equalities of terms that are left.
 
 `wz_counterexample` proves a negation. Users keep these proofs, so the syntax and the goals of each
@@ -32,12 +34,16 @@ open Lean Meta Elab Tactic
 syntax lemmaList := " [" ident,* "]"
 
 private def lemmas : Option (TSyntax ``lemmaList) → TacticM (Array Name)
-  | some list => list.raw[1].getSepArgs.mapM (realizeGlobalConstNoOverloadWithInfo ·)
+  | some list => withMainContext <| list.raw[1].getSepArgs.mapM fun name => do
+    let some h := (← getLCtx).findFromUserName? name.getId | realizeGlobalConstNoOverloadWithInfo name
+    Term.addTermInfo' name h.toExpr
+    return name.getId
   | none => pure #[]
 
 /-- Restates an equation over `ℕ`, `ℤ` or a field of characteristic zero as `left - right = 0` in that
 field (`Rat` for `ℕ` and `ℤ`). Natural number variables become integers, and binomials become
-factorials. The lemmas, if any, give the rules of sequences: `wz_setup [Nat.fib_zero, …]`.
+factorials. The lemmas, if any, give the rules of sequences: `wz_setup [Nat.fib_zero, …]`. So may
+hypotheses, or keep denominators from zero, as `∀ k ≤ n, x + k ≠ 0` does.
 If the statement subtracts or divides nonlinear natural numbers, a goal `exact` says that this is exact. -/
 elab (name := wzSetup) "wz_setup" list:(lemmaList)? : tactic => do
   let lemmas ← lemmas list
@@ -64,8 +70,18 @@ The goals are that the `summand` is `G(k + 1) - G(k)`, and the `boundary`: the o
 range replaced by the values of `G` at its ends. -/
 elab (name := wzTelescope) "wz_telescope " low:wz_formula " ≤ " names:ident,+ " < " high:wz_formula
     " using " certificate:wz_formula : tactic => liftMetaTactic fun g => do
-  telescope g (names.getElems.toList.map (·.getId)) (← elabIndex low) (← elabIndex high)
+  overRange true g (names.getElems.toList.map (·.getId)) (← elabIndex low) (← elabIndex high)
     (elabValue · certificate)
+
+/-- Gives the sums with these indices, taken together over a common range, a new summand:
+```
+wz_summand 0 ≤ k < n + 1 using F
+```
+The goals are that the `summand` is `F`, and the old goal with `F` in its place. -/
+elab (name := wzSummand) "wz_summand " low:wz_formula " ≤ " names:ident,+ " < " high:wz_formula
+    " using " summand:wz_formula : tactic => liftMetaTactic fun g => do
+  overRange false g (names.getElems.toList.map (·.getId)) (← elabIndex low) (← elabIndex high)
+    (elabValue · summand)
 
 /-- `wz_split k at p with j` cuts the sums with index `k` in two. The parts from `p` on get the index
 `j`. -/

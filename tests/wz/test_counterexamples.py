@@ -38,6 +38,8 @@ async def test_smallest_counterexample(prover, core, text, values, sides, holds_
     "text",
     [
         "(x : ℝ) (h : 0 < x) (n : ℕ) : ∑ k ∈ range n, x ^ k = (x ^ n - 1) / (x - 1)",
+        "(x : ℝ) (n : ℕ) : ∑ k ∈ range (n + 1), Ring.choose (x + k) k = Ring.choose (x + n) n",
+        "(x : ℝ) (n : ℕ) (h : ∀ k : ℕ, x + k ≠ 0) : ∑ k ∈ range n, 1 / (x + k) = n / x",
         "(n : ℕ) : ∑ k ∈ range (n + 1), (catalan k : ℝ) = 2 ^ n",
         "(x : ℝ) (n : ℕ) : ∑ k ∈ range (n + 1), Real.cos (k * x) = n",
         "(n : ℕ) : ∑ k ∈ range (n + 1), Real.sqrt 2 ^ (2 * k) = n + 1",

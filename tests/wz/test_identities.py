@@ -23,6 +23,20 @@ async def test_mathlib_spelling(prover, mathlib, kind):
     assert (outcome.status, outcome.method) == ("proved", "wz"), outcome.reason
 
 
+@pytest.mark.parametrize(
+    "text",
+    [
+        "{R : Type} [CommRing R] (x : R) (n : ℕ) : (1 - x) ^ 2 * ∑ k ∈ range n, (k + 1) * x ^ k"
+        " = 1 - (n + 1) * x ^ n + n * x ^ (n + 1)",
+        "(n : ℕ) : ∑ k ∈ range n, (2 : ℚ) ^ k / ((2 ^ k + 1) * (2 ^ (k + 1) + 1))"
+        " = 1 / 2 - 1 / (2 ^ n + 1)",
+    ],
+)
+async def test_plain_induction_takes_what_the_method_leaves(prover, mathlib, text):
+    outcome = (await attempt(prover, mathlib, text, MATHLIB_HEADER, ("wz", "tactics"))).outcome
+    assert (outcome.status, outcome.method) == ("proved", "induction"), outcome.reason
+
+
 async def test_proof_names_its_steps_and_replays_without_warnings(prover, pool, core):
     text = "(n : Nat) : sum (fun k => choose n k ^ 2) (n + 1) = choose (2 * n) n"
     result = await attempt(prover, core, text, "import Wilf\nopen Wilf")
@@ -68,9 +82,22 @@ async def test_random_convolution_is_proved_and_its_neighbour_refuted(prover, co
             "is not hypergeometric in k",
         ),
         (
-            "(f : Nat → Nat) (n : Nat) (h : ∀ k, f k = 1) :"
+            "(f : Nat → Nat) (n : Nat) (h : ∀ k, f k ^ 2 = 1) :"
             " sum (fun k => choose n k * f k) (n + 1) = 2 ^ n",
             "`f k` is not hypergeometric in k",
+        ),
+        (
+            "(n : Nat) : 2 * sum (fun i => sum (choose n) (i + 1)) (n + 1) = (n + 2) * 2 ^ n",
+            "has no closed form",
+        ),
+        (
+            "(f : Nat → Nat) (n : Nat) (h : ∀ k, f k = f (k + 1)) : sum f n = n * f 0",
+            "no recurrence for `f k`",
+        ),
+        (
+            "(n : Nat) : sum (fun k => (2 : Rat) ^ k / ((2 ^ k + 1) * (2 ^ (k + 1) + 1))) n"
+            " = 1 / 2 - 1 / (2 ^ n + 1)",
+            "is no product",
         ),
         ("(x : Rat) (h : x * x = 169) : x * x * x = 169 * x", "no identity"),
         ("(n : Nat) : sum (fun k => k) n ≤ n * n", "not an equation"),

@@ -86,12 +86,18 @@ def angle? (t : Term) (least : Nat) : Option (Expr × Expr × Nat) := do
     else combination counts (mkNatLit ·.toNat) id mkNatAdd mkNatMul
   return (multiple, x, parts)
 
+/-- A natural number as an integer, spelled as `omega` needs it. -/
+def toInteger := mkApp3 (mkConst ``Nat.cast [0]) Int.mkType (mkConst ``instNatCastInt)
+
+/-- `Σ c * n` over the terms, as an integer. -/
+def integerCombination (terms : List (Int × List Expr)) : Expr :=
+  combination terms mkIntLit toInteger mkIntAdd mkIntMul
+
 /-- The real number `t` as an integer. -/
 def integer? (t : Term) : Option Expr := do
   let terms := multiples t
   guard <| terms.all fun (q, _, xs) => q.den == 1 && xs.isEmpty
-  return combination (terms.map fun (q, ns, _) => (q.num, ns)) mkIntLit
-    (mkApp3 (mkConst ``Nat.cast [0]) Int.mkType (mkConst ``instNatCastInt)) mkIntAdd mkIntMul
+  return integerCombination (terms.map fun (q, ns, _) => (q.num, ns))
 
 def sameArgument : String := "intros; (try simp only [id]) <;> (congr 1 <;> (push_cast; ring))"
 

@@ -1,9 +1,7 @@
 module
 public meta import Lean.Meta.Eqns
 public meta import Lean.Meta.Offset
-public meta import Wilf.Reify.Analytic
-public meta import Wilf.Reify.Reader
-public meta import Wilf.Reify.Vocabulary
+public meta import Wilf.Reify.Spelling
 
 /-!
 Reads an elaborated goal into a `Goal`.
@@ -36,9 +34,17 @@ partial def term (fuel : Nat) (e : Expr) : Reader Term := withIncRecDepth <| inS
   if let some n := e.rawNatLit? then return ← node (.num n) #[]
   if e.isArrow && domain == .prop then return ← node .imp #[e.bindingDomain!, e.bindingBody!]
   if fieldCasts.any e.isAppOf then return ← node .cast #[e.appArg!]
-  if let some fold ← fold? e then return ← ofFold fuel e domain fold
+  if let some fold ← fold? e then
+    if fold.lemma.all (← MonadReader.read).contains then
+      fold.lemma.forM use
+      return ← ofFold fuel e domain fold
   if let some proof ← respell? e then
     return ← node (.rewrite proof) #[(← instantiateMVars (← inferType proof)).appArg!]
+  if let some { lemma, value, proof } ← spelling? e domain then
+    if (← MonadReader.read).contains lemma then
+      use lemma
+      return ← node (.rewrite (← proof.elim pure fun tactics => do owe (← mkEq e value) tactics)) #[value]
+    if lemma == spanLemma && !(← integersIn e.appFn!).isEmpty then modify ({ · with wantsSpans := true })
   let uniform (a b : Expr) (op : Op) (x y : Expr) : Reader Term :=
     if a == b then node op #[x, y] else application fuel e domain
   match_expr e with
@@ -93,24 +99,25 @@ partial def term (fuel : Nat) (e : Expr) : Reader Term := withIncRecDepth <| inS
 
 /-- An application that is not arithmetic. -/
 partial def application (fuel : Nat) (e : Expr) (domain : Domain) : Reader Term := do
-  let .const head _ := e.getAppFn | ofSequence fuel e domain (pure #[])
+  let head := e.getAppFn.constName
   if isWave head then if let some t ← wave? fuel head e then return t
-  let lemmas ← lemmasAbout head
-  let proofs (names : Array Name) : MetaM (Array Expr) := names.mapM mkConstWithFreshMVarLevels
+  let lemmas ← lemmasAbout e.getAppFn
+  let proofs (names : Array Name) := names.mapM proofOf
   if head == `Ring.choose && domain == .field then
     lemmas.forM use
     let (rule, tactics) ← ringChooseRule e
     return ← ofSequence fuel e domain (return (← proofs lemmas).push (← owe rule tactics))
   if let #[lemma] := lemmas then
-    if let some (proof, #[]) ← instantiate? (← mkConstWithFreshMVarLevels lemma) e fun _ => true then
-      let some (_, _, right) := ruleSides? head (← instantiateMVars (← inferType proof)) | unreachable!
-      if (right.find? (·.isConstOf head)).isNone then
+    if let some (proof, #[]) ← instantiate? (← proofOf lemma) e fun _ => true then
+      let some (_, _, right) := ruleSides? e.getAppFn (← instantiateMVars (← inferType proof)) | unreachable!
+      if (right.find? fun x => x.isConstOf head || x == e.getAppFn).isNone then
         use lemma
         let proof ← instantiateMVars proof
-        return ← equation fuel head proof fun t => ⟨.rewrite proof, e, domain, #[t]⟩
+        return ← equation fuel e.getAppFn proof fun t => ⟨.rewrite proof, e, domain, #[t]⟩
   unless lemmas.isEmpty do
     lemmas.forM use
     return ← ofSequence fuel e domain (proofs lemmas)
+  unless e.getAppFn.isConst do return ← ofSequence fuel e domain (pure #[])
   if ← isRecursiveDefinition head then
     let args := e.getAppArgs
     if domain == .nat && (← args.allM fun a => return (← domainOf (← inferType a)) == .nat) then
@@ -121,7 +128,7 @@ partial def application (fuel : Nat) (e : Expr) (domain : Domain) : Reader Term 
     let equations := (← getEqnsFor? head).getD #[]
     if let some proof ← asSum? equations e then
       return ⟨.rewrite proof, e, domain, #[← term fuel (← inferType proof).appArg!]⟩
-    return ← ofSequence fuel e domain (proofs equations)
+    return ← ofSequence fuel e domain (equations.mapM (mkConstWithFreshMVarLevels ·))
   if fuel > 0 then
     if let some unfolded ← withDefault (unfoldDefinition? e) then
       let saved ← get
@@ -133,9 +140,6 @@ partial def application (fuel : Nat) (e : Expr) (domain : Domain) : Reader Term 
       if understood then return t
       set saved
   ofSequence fuel e domain (pure #[])
-where
-  use (lemma : Name) : Reader Unit :=
-    modify fun s => if s.lemmas.contains lemma then s else { s with lemmas := s.lemmas.push lemma }
 
 /-- A sine or cosine at a multiple of an angle. At the angle itself it is a constant. -/
 partial def wave? (fuel : Nat) (head : Name) (e : Expr) : Reader (Option Term) := do
@@ -153,7 +157,7 @@ partial def wave? (fuel : Nat) (head : Name) (e : Expr) : Reader (Option Term) :
 
 /-- What `proof` says that the application of `head` is. `plain` wraps a right side that needs no
 division. -/
-partial def equation (fuel : Nat) (head : Name) (proof : Expr) (plain : Term → Term) : Reader Term :=
+partial def equation (fuel : Nat) (head proof : Expr) (plain : Term → Term) : Reader Term :=
   inScope do
     let some (c, left, right) := ruleSides? head (← instantiateMVars (← inferType proof)) | unreachable!
     let value ← term fuel right
@@ -189,14 +193,17 @@ partial def ofSequence (fuel : Nat) (e : Expr) (domain : Domain) (lemmas : Reade
         return v
       inScope do
         let proof ← instantiateMVars proof
-        let head := e.getAppFn.constName!
-        let some (_, left, _) := ruleSides? head (← instantiateMVars (← inferType proof)) | return none
+        let head := e.getAppFn
+        let some (_, left, right) := ruleSides? head (← instantiateMVars (← inferType proof)) | return none
         let some patterns := (← positions.mapM (pattern own <| left.getArg! ·)).mapM id | return none
         let variables := patterns.filterMap (·.1)
         unless variables.size == own.size && own.all fun v => variables.any (·.name == v.name) do
           return none
+        -- Unlike a definition, a hypothesis such as `u n = u (n + 1)` need not end.
+        if head.isFVar && patterns.all (·.2 == 0) && right.containsFVar head.fvarId! then return none
         let value ← equation fuel head proof fun t => ⟨.rewrite proof, left, domain, #[t]⟩
-        return some ⟨variables ++ captured, patterns ++ captured.map (some ·, 0), value, ← mkEqRefl left⟩
+        return some { variables := variables ++ captured, value, proof := ← mkEqRefl left,
+                      patterns := patterns ++ captured.map (some ·, 0) }
   let indices ← positions.mapM (term fuel args[·]!)
   return ⟨.app name, e, domain, indices ++ captured.map ofVariable⟩
 where
@@ -226,6 +233,7 @@ partial def ofFold (fuel : Nat) (e : Expr) (domain : Domain) (fold : Fold) : Rea
     let args ← args.mapM (term fuel)
     if !captured.isEmpty || args.any (·.hasSum) then return spelled ⟨.sum index, source, domain, args⟩
     set saved
+  else if let some t ← span? (term fuel) fold source e then return spelled t
   unless captured.all (·.domain == .nat) do return ⟨.unknown ((← ppExpr e).pretty 1000), e, domain, #[]⟩
   let fn ← withLocalDeclD `i Nat.mkType fun i =>
     mkLambdaFVars (#[i] ++ captured.map (·.source)) (.app foldr (list i))
@@ -241,12 +249,25 @@ partial def ofFold (fuel : Nat) (e : Expr) (domain : Domain) (fold : Fold) : Rea
       let step : Term :=
         ⟨if fold.isSum then .add else .mul, mkApp2 op previous.source last.source, domain, #[previous, last]⟩
       return #[
-        ⟨captured, #[(none, 0)] ++ rest, ← term fuel unit, lemma `fold_none #[op, unit, fold.fn, fold.start]⟩,
+        ⟨captured, #[(none, 0)] ++ rest, ← term fuel unit, lemma `fold_none #[op, unit, fold.fn, fold.start], none⟩,
         ⟨#[v] ++ captured, #[(some v, 1)] ++ rest, step,
-          lemma (if fold.isSum then `sum_last else `prod_last) #[semiring, fold.fn, fold.start, v.source]⟩]
+          lemma (if fold.isSum then `sum_last else `prod_last) #[semiring, fold.fn, fold.start, v.source], none⟩]
   return spelled ⟨.app name, source, domain, #[← term fuel fold.stop] ++ others⟩
 
 end
+
+/-- A named hypothesis such as `∀ k ≤ n, x + k ≠ 0`. -/
+def separation? (term : Expr → Reader Term) (h : LocalDecl) : Reader (Option Term) := do
+  let .forallE name type body _ := ← instantiateMVars h.type | return none
+  let domain ← domainOf type
+  unless (← MonadReader.read).contains h.userName && (domain == .nat || domain == .int) do return none
+  unless (← hypothesis? h.userName).any (·.fvarId == h.fvarId) do return none
+  let saved ← get
+  let index ← bind name domain
+  let t ← term (body.instantiate1 index.source)
+  unless t.isSeparation do set saved; return none
+  use h.userName
+  return some ⟨.all index, h.type, .prop, #[t]⟩
 
 end Reader
 
@@ -261,8 +282,11 @@ def read (lemmas : Array Name) (claim : Expr) (k : Goal → MetaM α) : MetaM α
     let variables ← data.reverse.mapM fun (d, _) => do
       Reader.declare d.userName d.toExpr (← Reader.domainOf (← instantiateMVars d.type))
     let claim ← term claim
-    let hypotheses ← proofs.mapM fun (d, _) => return (d.toExpr, ← term d.type)
-    return ⟨variables.reverse, hypotheses, claim, (← get).sequences, (← get).lemmas, (← get).debts⟩
+    let hypotheses ← proofs.mapM fun (d, _) => do
+      return (d.toExpr, ← (← Reader.separation? term d).getDM (term d.type))
+    let { sequences, lemmas, debts, wantsSpans, .. } ← get
+    let (named, lemmas) := lemmas.partition fun name => proofs.any (·.1.userName == name)
+    return { variables := variables.reverse, hypotheses, claim, sequences, lemmas, named, debts, wantsSpans }
   let run (parts) : MetaM (Goal × Reader.State) := do
     reader.run lemmas |>.run { outer := ← getLCtx, lctx := ← getLCtx, parts }
   -- An angle is cut finer as the reading goes on, so a goal with angles is read again.

@@ -22,6 +22,7 @@ structure Reader.State where
   /-- Into how many parts each angle is cut, so that all its multiples are whole. -/
   parts : Std.HashMap Expr Nat := {}
   domains : Std.HashMap Expr Domain := {}
+  wantsSpans : Bool := false
 
 /-- The context is the lemmas that may give rules. -/
 abbrev Reader := ReaderT (Array Name) (StateRefT Reader.State MetaM)
@@ -59,12 +60,18 @@ def declare (hint : Name) (source : Expr) (domain : Domain) : Reader Variable :=
   modify fun s => { s with variables := s.variables.push v }
   return v
 
-/-- A new natural number variable, in scope from the next `inScope` on. -/
-def bind (hint : Name) : Reader Variable := do
+/-- A new natural number or integer variable, in scope from the next `inScope` on. -/
+def bind (hint : Name) (domain := Domain.nat) : Reader Variable := do
   let id ← mkFreshFVarId
-  let v ← declare hint (.fvar id) .nat
-  modify fun s => { s with lctx := s.lctx.mkLocalDecl id v.name Nat.mkType }
+  let v ← declare hint (.fvar id) domain
+  let type := if domain == .nat then Nat.mkType else Int.mkType
+  -- A rule's variables are named `ι`, to leave the user's names free, but messages show them.
+  modify fun s => { s with lctx := s.lctx.mkLocalDecl id (if hint == `ι then `k else v.name) type }
   return v
+
+/-- Records that the reading rests on `lemma`, so that a proof must name it. -/
+def use (lemma : Name) : Reader Unit :=
+  modify fun s => if s.lemmas.contains lemma then s else { s with lemmas := s.lemmas.push lemma }
 
 def integersIn (e : Expr) : Reader (Array Variable) :=
   return (← get).variables.filter fun v =>
@@ -95,21 +102,33 @@ def sequence (hint : Name) (fn : Expr) (arity : Nat) (shown : Expr)
 def ofVariable (v : Variable) : Term := ⟨.var v, v.source, v.domain, #[]⟩
 
 /-- Splits the left side of a rule into its coefficient and its application of `head`. -/
-def ruleSides? (head : Name) (type : Expr) : Option (Option Expr × Expr × Expr) := do
+def ruleSides? (head type : Expr) : Option (Option Expr × Expr × Expr) := do
   let (_, left, right) ← type.eq?
-  if left.isAppOf head then return (none, left, right)
+  let applies (e : Expr) : Bool := if let .const name _ := head then e.isAppOf name else e.getAppFn == head
+  if applies left then return (none, left, right)
   let_expr HMul.hMul _ _ _ _ c application := left | none
-  guard (application.isAppOf head)
+  guard (applies application)
   return (c, application, right)
 
-def lemmasAbout (head : Name) : Reader (Array Name) := do
-  (← MonadReader.read).filterM fun name =>
-    return (ruleSides? head (← getConstInfo name).type.getForallBody).isSome
+def hypothesis? (name : Name) : Reader (Option LocalDecl) := return (← get).outer.findFromUserName? name
+
+def proofOf (name : Name) : Reader Expr := do
+  if let some h ← hypothesis? name then pure h.toExpr else mkConstWithFreshMVarLevels name
+
+/-- A constant's rules are lemmas. A variable's are hypotheses that hold no integer variable. -/
+def lemmasAbout (head : Expr) : Reader (Array Name) := do
+  (← MonadReader.read).filterM fun name => do
+    let type ← match ← hypothesis? name with
+      | some h =>
+        let type ← instantiateMVars h.type
+        pure (if head.isFVar && (← integersIn type).isEmpty then some type else none)
+      | none => pure (((← getEnv).find? name).map (·.type))
+    return type.any fun type => (ruleSides? head type.getForallBody).isSome
 
 /-- The lemma `proof`, with the arguments of `e` at the positions that are `fixed`. -/
 def instantiate? (proof e : Expr) (fixed : Nat → Bool) : MetaM (Option (Expr × Array Expr)) := do
   let (holes, infos, type) ← forallMetaTelescope (← inferType proof)
-  let some (_, application, _) := ruleSides? e.getAppFn.constName! type | return none
+  let some (_, application, _) := ruleSides? e.getAppFn type | return none
   unless application.getAppNumArgs == e.getAppNumArgs do return none
   for pattern in application.getAppArgs, actual in e.getAppArgs, i in 0...* do
     if fixed i then unless ← withTransparency .instances (isDefEq pattern actual) do return none

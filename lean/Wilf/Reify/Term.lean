@@ -29,7 +29,7 @@ inductive Op where
   | toNat | choose | factorial | ite
   /-- Over `start ≤ index < stop`; the arguments are `start`, `stop` and the summand. -/
   | sum (index : Variable)
-  /-- A sequence of `Goal.sequences`, at natural numbers. -/
+  /-- A sequence of `Goal.sequences`, at natural numbers or, for a span, at integers. -/
   | app (sequence : Name)
   | cast
   /-- Another spelling of the one argument. -/
@@ -37,6 +37,8 @@ inductive Op where
   /-- The `a` in `proof : c * a = b`; the arguments are `b` and `c`. -/
   | solve (proof : Expr)
   | eq | le | lt | not | and | or | imp | iff
+  /-- For every value of `index`. Only a hypothesis is read so. -/
+  | all (index : Variable)
   | unknown (text : String)
   deriving Inhabited
 
@@ -55,8 +57,10 @@ structure Rule where
   patterns : Array (Option Variable × Nat)
   value : Term
   proof : Expr
+  /-- For integer variables: where the rule holds. `proof` then takes a proof of it. -/
+  condition : Option Term := none
 
-/-- A function of natural numbers, known only through its rules. -/
+/-- A function of indices, known only through its rules. -/
 structure Sequence where
   name : Name
   fn : Expr
@@ -78,7 +82,11 @@ structure Goal where
   sequences : Array Sequence
   /-- The lemmas that gave rules, besides defining equations. -/
   lemmas : Array Name
+  /-- The hypotheses that were used and must be named too. -/
+  named : Array Name
   debts : Array Debt
+  /-- Whether a product moves at both ends, and was not read as a span. -/
+  wantsSpans : Bool
 
 partial def Term.variables (t : Term) : Array Variable :=
   if let .var v := t.op then #[v] else t.args.flatMap variables
@@ -90,8 +98,15 @@ partial def Term.isLinear (t : Term) : Bool :=
   t.domain != .field && t.args.all isLinear && match t.op with
     | .mul => t.args.any (!·.source.hasFVar)
     | .quot | .mod => (t.args[1]!.op matches .num _)
-    | .pow | .choose | .factorial | .sum _ | .app _ | .solve _ | .imp | .iff | .unknown _ => false
+    | .pow | .choose | .factorial | .sum _ | .app _ | .solve _ | .imp | .iff | .all _ | .unknown _ => false
     | _ => true
+
+/-- Whether this says that, under linear conditions, two values in a field differ. -/
+partial def Term.isSeparation (t : Term) : Bool :=
+  match t.op, t.args with
+  | .imp, #[p, q] => p.isLinear && q.isSeparation
+  | .not, #[p] => (p.op matches .eq) && p.args[0]!.domain == .field
+  | _, _ => false
 
 /-- Whether this is a truncated subtraction or floor division that no case analysis could resolve, so
 that it is taken to be exact, and that is left to be proved. -/
@@ -129,6 +144,7 @@ partial def Term.toJson (t : Term) : Json :=
   | .num n => node "num" [("value", .str (toString n))]
   | .var v => named "var" v.name.toString
   | .sum index => named "sum" index.name.toString
+  | .all index => named (if index.domain == .nat then "all" else "allIntegers") index.name.toString
   | .app sequence => named "app" sequence.toString
   | .unknown text => named "unknown" text
   | .cast | .rewrite _ => t.args[0]!.toJson
@@ -145,14 +161,16 @@ partial def Term.toJson (t : Term) : Json :=
 def Rule.toJson (rule : Rule) : Json :=
   let pattern := fun ((v, offset) : Option Variable × Nat) =>
     json% { "variable": $(v.map fun (v : Variable) => v.name.toString), offset: $offset }
-  json% { patterns: $(Json.arr (rule.patterns.map pattern)), value: $(rule.value.toJson) }
+  json% { patterns: $(Json.arr (rule.patterns.map pattern)), value: $(rule.value.toJson),
+    condition: $(rule.condition.map Term.toJson) }
 
 def Goal.toJson (goal : Goal) : Json :=
   let variables := goal.variables.map fun v => json% { name: $(v.name.toString), domain: $(v.domain) }
   let sequences := goal.sequences.map fun s =>
     json% { name: $(s.name.toString), text: $(s.text), rules: $(s.rules.map Rule.toJson) }
+  let names (all : Array Name) := Json.arr (all.map (.str ·.toString))
   Json.mkObj [("variables", .arr variables), ("sequences", .arr sequences),
     ("hypotheses", .arr (goal.hypotheses.map (·.2.toJson))), ("claim", goal.claim.toJson),
-    ("target", goal.claim.exact.1.toJson), ("lemmas", .arr (goal.lemmas.map (.str ·.toString)))]
+    ("target", goal.claim.exact.1.toJson), ("lemmas", names goal.lemmas), ("named", names goal.named)]
 
 end Wilf.Reify

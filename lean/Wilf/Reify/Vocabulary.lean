@@ -1,6 +1,5 @@
 module
 public meta import Lean.Meta.AppBuilder
-public meta import Lean.LabelAttribute
 
 /-!
 What Wilf knows of Mathlib, all by name, so that the library does not import it.
@@ -18,15 +17,9 @@ open Lean Meta
 def knownLemmas : Array Name := #[
   `Nat.fib_zero, `Nat.fib_one, `Nat.fib_add_two,
   `harmonic_zero, `harmonic_succ,
-  `Ring.choose_zero_right,
+  `Ring.choose_zero_right, `Nat.multichoose_eq,
   `succ_mul_catalan_eq_centralBinom,
   `Nat.descFactorial_eq_factorial_mul_choose, `Nat.ascFactorial_eq_factorial_mul_choose']
-
-/-- The table's lemmas that this file has, and those marked `@[wz_recurrence]`. -/
-def availableLemmas : CoreM (Array Name) := do
-  let env ← getEnv
-  let marked := (← labelExtensionMapRef.get)[`wz_recurrence]?.map (·.getState env)
-  return marked.getD #[] ++ knownLemmas.filter env.contains
 
 /-- Casts between fields. Each `cast` has lemmas `cast_zero`, `cast_one`, `cast_add`, `cast_mul`. -/
 def fieldCasts : List Name := [`Rat.cast, `Complex.ofReal]
@@ -39,15 +32,17 @@ structure Fold where
   fn : Expr
   /-- The lemma of `Wilf.Cast`, with its arguments, that turns the user's list into that range. -/
   list : Option (Name × Array Expr) := none
+  /-- The lemma that a proof names to have the term read so. -/
+  lemma : Option Name := none
 
 private def overList (isSum : Bool) (list fn : Expr) : Option Fold :=
   match_expr list with
-  | List.range n => some ⟨isSum, mkNatLit 0, n, fn, some (`range, #[fn, n])⟩
+  | List.range n => some ⟨isSum, mkNatLit 0, n, fn, some (`range, #[fn, n]), none⟩
   | _ => none
 
 private def overFinset (isSum : Bool) (set fn : Expr) : MetaM (Option Fold) := do
   let succ (e : Expr) := mkNatAdd e (mkNatLit 1)
-  let fold (start stop : Expr) (list := none) (fn := fn) := some (Fold.mk isSum start stop fn list)
+  let fold (start stop : Expr) (list := none) (fn := fn) := some (Fold.mk isSum start stop fn list none)
   let zero := mkNatLit 0
   let .const name _ := set.getAppFn | return none
   let natural := set.getAppArgs[0]?.any (·.isConstOf ``Nat)
@@ -82,6 +77,9 @@ def fold? (e : Expr) : MetaM (Option Fold) := do
   | ``List.sum, #[_, _, _, list] =>
     let_expr List.map _ _ fn list := list | return none
     return overList true list fn
+  | ``List.prod, #[_, _, _, list] =>
+    let_expr List.map _ _ fn list := list | return none
+    return (overList false list fn).map ({ · with lemma := ``List.prod_cons })
   | _, _ => return none
 
 /-- A proof that `e` equals a spelling that the reader knows. -/

@@ -159,5 +159,15 @@ def prove (p : Expr) : CaseM (MetaM Expr) := do
     c.memo.modify fun m => { m with proofs := m.proofs.insert p proof }
     return proof
 
+/-- What `proof : type` gives at `values`, if its conditions hold in this case. -/
+partial def specialize (type : Expr) (proof : MetaM Expr) (values : List Expr) :
+    CaseM (Option (Expr × MetaM Expr)) := do
+  let .forallE _ domain body _ := type | return some (type, proof)
+  if let (true, z :: rest) := (domain.isConstOf ``Int, values) then
+    return ← specialize (body.instantiate1 z) (return .app (← proof) z) rest
+  let some true ← (holds domain).run | return none
+  let holds ← prove domain
+  specialize body (return .app (← proof) (← holds)) values
+
 end Case
 end Wilf.Replay

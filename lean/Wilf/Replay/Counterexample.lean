@@ -38,7 +38,7 @@ private def evaluate (lemmas : Array Name) (p : Expr) : MetaM Expr := do
   let roots ← squareRoots p
   let claim ← mkArrowN (← roots.mapM inferType) p
   let simplify := s!"(iterate {roots.size} intro); norm_num [Finset.sum_range_succ, Nat.choose]"
-  for tactics in ["grind only", s!"{simplify}; all_goals grind only"] do
+  for tactics in ["grind only", "intros; positivity", s!"{simplify}; all_goals grind only"] do
     if let some proof ← byScript? claim tactics then return mkAppN proof roots
   throwError "wz_counterexample: could not show{indentExpr p}"
 

@@ -59,8 +59,41 @@ where
     if low v ≥ maxSmallCases || top.any (·.1.sign != key.head!.1.sign) then return .unknown
     Case.split (.sign ((Linear.var (unknown v)).shift (-low v - 1)))
 
+/-- In an ordered field, `grind` must be told that the casts in `e` keep their lower bounds. -/
+private def lowerBounds (e : Expr) : NormM (Array Expr) := do
+  let K ← algebra
+  let case ← currentCase
+  (Array.range case.unknowns.size).filterMapM fun i => do
+    if (e.find? (· == K.cast case.unknowns[i]!)).isNone then return none
+    let some low := (← Case.bounds (.var i)).low | return none
+    let z := case.toExpr ((Linear.var i).shift (-low))
+    let nonneg ← Case.prove (mkIntLE (mkIntLit 0) z)
+    observing? (m := MetaM) do
+      let lemma := ``Grind.OrderedRing.nonneg_intCast_of_nonneg
+      let instances := Array.replicate ((← getConstInfo lemma).type.getForallArity - 3) none
+      mkAppOptM lemma (#[some K.type] ++ instances ++ #[some z, some (← nonneg)])
+
+/-- The hypotheses `∀ k, ⋯ → a ≠ b`, at the integers that would make them about `key`. -/
+private def separations (key : Expanded) (unknown? : Nat → Option Nat) : NormM (Array Expr) := do
+  let general ← (← getLocalHyps).filterMapM fun h => do
+    let type ← instantiateMVars (← inferType h)
+    return if type.isForall && type.bindingDomain!.isConstOf ``Int && type.getForallBody.isAppOf ``Ne
+      then some (h, type) else none
+  if general.isEmpty then return #[]
+  let mut coefficients : Std.HashMap (List (Nat × Nat)) Linear := {}
+  for (c, powers) in key do
+    let (integers, others) := powers.partition (unknown? ·.1 |>.isSome)
+    let part : Linear := if let [(v, 1)] := integers then c * Linear.var (unknown? v).get! else { const := c }
+    coefficients := coefficients.insert others (coefficients.getD others {} + part)
+  let places := ({} :: coefficients.values).flatMap fun (l : Linear) =>
+    [0, 1, -1].flatMap fun gap => [l.tighten.shift gap, (-l).tighten.shift gap]
+  let case ← currentCase
+  general.flatMapM fun (h, type) => places.eraseDups.toArray.filterMapM fun l => do
+    let found ← tryCatchThe Split (Case.specialize type (pure h) [case.toExpr l]) fun _ => pure none
+    found.mapM fun (fact, proof) => return mkExpectedPropHint (← proof) fact
+
 /-- With field variables, the hypotheses decide, or else the root is a case of its own. -/
-private def ofParameters (key : Expanded) : NormM Vanishing := do
+private def ofParameters (key : Expanded) (unknown? : Nat → Option Nat) : NormM Vanishing := do
   let { K, nonzero := known, .. } ← read
   let e ← key.toExpr
   let lctx ← getLCtx
@@ -69,23 +102,22 @@ private def ofParameters (key : Expanded) : NormM Vanishing := do
   let vars := (← get).vars
   let parameters := vars.filter fun x => x.isFVar && e.containsFVar x.fvarId!
   let constrained := lctx.any fun d => !d.type.isForall && parameters.any (d.type.containsFVar ·.fvarId!)
-  if constrained then
-    -- In an ordered field, `grind` must be told that the cast keeps a lower bound.
-    let case ← currentCase
-    let bounds ← (Array.range case.unknowns.size).filterMapM fun i => do
-      if (e.find? (· == K.cast case.unknowns[i]!)).isNone then return none
-      let some low := (← Case.bounds (.var i)).low | return none
-      let z := case.toExpr ((Linear.var i).shift (-low))
-      let nonneg ← Case.prove (mkIntLE (mkIntLit 0) z)
-      observing? (m := MetaM) do
-        let lemma := ``Grind.OrderedRing.nonneg_intCast_of_nonneg
-        let instances := Array.replicate ((← getConstInfo lemma).type.getForallArity - 3) none
-        mkAppOptM lemma (#[some K.type] ++ instances ++ #[some z, some (← nonneg)])
-    let claim ← mkArrowN (← bounds.mapM (inferType ·)) (K.ne e K.zero)
-    if let some proof ← byScript? claim "grind only" then
-      let proof := mkAppN proof bounds
-      known.modify (·.push (e, proof))
-      return .nonzero e (pure proof)
+  let byTactic (facts : Array Expr) (tactic : String) : OptionT NormM Expr := do
+    let claim ← mkArrowN (← facts.mapM (inferType ·)) (K.ne e K.zero)
+    return mkAppN (← OptionT.mk (byScript? claim tactic)) facts
+  let byHypotheses : OptionT NormM Expr := do
+    let facts ← separations key unknown?
+    if !constrained && facts.isEmpty then OptionT.fail else byTactic (facts ++ (← lowerBounds e)) "grind only"
+  -- Mathlib's `positivity` knows the sign of a product or a square, which `grind` does not.
+  let bySign : OptionT NormM Expr := do
+    unless key.any (·.2.length > 1) || key.any (·.2.any (·.2 > 1)) do OptionT.fail
+    let some sign := key.head?.map (·.1.sign) | OptionT.fail
+    unless key.all (·.1.sign == sign) do OptionT.fail
+    let positive ← Expanded.toExpr (key.map fun (c, powers) => (c * sign, powers))
+    byTactic #[← OptionT.mk (byScript? (K.ne positive K.zero) "positivity")] "grind only"
+  if let some proof ← (byHypotheses.run >>= fun found => found.elim bySign.run (pure ∘ some)) then
+    known.modify (·.push (e, proof))
+    return .nonzero e (pure proof)
   for (c, powers) in key do
     let [(v, 1)] := powers | continue
     let rest := key.erase (c, powers)
@@ -99,7 +131,7 @@ def vanishing (p : Poly) (key : Expanded) : NormM Vanishing := do
   let vars := (← get).vars
   let unknowns := (← currentCase).unknowns
   let unknown? (v : Nat) := unknowns.findIdx? (K.cast · == vars[v]!)
-  unless key.all (·.2.all (unknown? ·.1 |>.isSome)) do return ← ofParameters key
+  unless key.all (·.2.all (unknown? ·.1 |>.isSome)) do return ← ofParameters key unknown?
   let form? := key.foldlM (init := ({} : Linear)) fun
     | l, (c, []) => some (l.shift c)
     | l, (c, [(v, 1)]) => some (l + c * Linear.var (unknown? v).get!)

@@ -307,23 +307,19 @@ partial def sequence (e : Expr) : NormM Value := do
   let moved (target : Expr) : NormM (MetaM Expr) := do
     let proofs ← (args.zip target.getAppArgs).mapM fun (a, b) => equal a b
     return return K.congrArgs f args target.getAppArgs (← proofs.mapM id)
+  let short := (indices.foldl (· + ·) ({} : Linear)).coeffs.isEmpty
   for rule in (← read).rules do
     unless rule.f == f do continue
     let places := (rule.patterns.zip (indices.zip bottoms)).toList
     unless places.all fun ((hasVariable, offset), l, bottom) =>
-      if hasVariable then !rule.recursive || l.coeffs.isEmpty || bottom + offset ≤ l.const
+      if rule.joint then short || rule.recursive && bottom + offset ≤ l.const
+      else if hasVariable then !rule.recursive || l.coeffs.isEmpty || bottom + offset ≤ l.const
       else l.constant? == some offset
       do continue
     let values := places.filterMap fun ((hasVariable, offset), l, _) =>
       if hasVariable then some (l.shift (-offset)) else none
-    unless ← values.allM (liftM <| Case.nonneg ·) do continue
-    let mut type ← inferType rule.proof
-    let mut proof : MetaM Expr := pure rule.proof
-    for value in values do
-      let z ← canonical value
-      let (general, nonneg) := (proof, ← Case.prove (mkIntLE (mkIntLit 0) z))
-      proof := return mkApp2 (← general) z (← nonneg)
-      type := (type.bindingBody!.instantiate1 z).bindingBody!
+    let some (type, proof) ← Case.specialize (← inferType rule.proof) (pure rule.proof) (← values.mapM canonical)
+      | continue
     let (left, right) := (type.appFn!.appArg!, type.appArg!)
     return ← (← (← normalize right).via left right proof).via e left (← moved left)
   let target := mkAppN f (← indices.mapM canonical)

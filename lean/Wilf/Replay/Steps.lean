@@ -79,19 +79,22 @@ private partial def collect (K : Algebra) (names : List Name) (rest : Remainder)
     return (f.beta #[k], rest low high f)
   | _ => throwError "wz_telescope: the goal is not linear in its sums"
 
-/-- Goals `summand` and `boundary`. `certificate` is read with the first name in scope. -/
-def telescope (goal : MVarId) (names : List Name) (a b : Expr)
-    (certificate : Algebra → MetaM Expr) : MetaM (List MVarId) := withDifference goal fun K e => do
+/-- The goal `summand` and what is left, for a `formula` in the first name: a certificate if `telescopes`,
+and otherwise the summand itself. -/
+def overRange (telescopes : Bool) (goal : MVarId) (names : List Name) (a b : Expr)
+    (formula : Algebra → MetaM Expr) : MetaM (List MVarId) := withDifference goal fun K e => do
   let lctx ← getLCtx
   let order ← fromConditions (mkIntLE a b)
   withLocalDeclD names.head! Int.mkType fun k => do
     let (f, rest, splits) ← collect K names (outside K a b `_ `_) a b k e
-    let g := lambda `k Int.mkType k (← certificate K)
-    let (summand, next) ← subgoal `summand k [mkIntLE a k, mkIntLT k b]
-      (K.eq (K.sub f (K.sub (g.beta #[mkIntAdd k (mkIntLit 1)]) (g.beta #[k]))) (K.num 0)) #[] lctx
-    let boundary ← withLCtx' lctx <| mkFreshExprSyntheticOpaqueMVar
-      (K.eq (K.add (K.sub (g.beta #[b]) (g.beta #[a])) rest) (K.num 0)) `boundary
-    goal.assign <| K.lemma ``Telescoping.telescope
+    let g := lambda names.head! Int.mkType k (← formula K)
+    let rise (low high : Expr) := K.sub (g.beta #[high]) (g.beta #[low])
+    let (each, total, lemma, tag) :=
+      if telescopes then (rise k (mkIntAdd k (mkIntLit 1)), rise a b, ``Telescoping.telescope, `boundary)
+      else (g.beta #[k], K.sum a b g, ``Telescoping.replace, .anonymous)
+    let (summand, next) ← subgoal `summand k [mkIntLE a k, mkIntLT k b] (K.eq (K.sub f each) (K.num 0)) #[] lctx
+    let boundary ← withLCtx' lctx <| mkFreshExprSyntheticOpaqueMVar (K.eq (K.add total rest) (K.num 0)) tag
+    goal.assign <| K.lemma lemma
       #[a, b, e, lambda `k Int.mkType k f, g, rest, splits, order, summand, boundary]
     return [next, boundary.mvarId!]
 

@@ -111,8 +111,10 @@ private def rule? (h type : Expr) : Option Rule := do
   let f := left.getAppFn
   guard (f.isFVar && left.isApp)
   let patterns ← left.getAppArgs.mapM fun pattern =>
-    if pattern.hasLooseBVars then (true, ·) <$> pattern.appArg!.int? else (false, ·) <$> pattern.int?
-  return { f, patterns, recursive := right.containsFVar f.fvarId!, proof := h }
+    if pattern.isBVar then some (true, 0)
+    else if pattern.hasLooseBVars then (true, ·) <$> pattern.appArg!.int? else (false, ·) <$> pattern.int?
+  let joint := left.getAppArgs.any (·.isBVar)
+  return { f, patterns, recursive := right.containsFVar f.fvarId!, joint, proof := h }
 
 private partial def isCondition (p : Expr) : Bool :=
   match_expr p with

@@ -58,6 +58,8 @@ structure Rule where
   f : Expr
   patterns : Array (Bool × Int)
   recursive : Bool
+  /-- Whether it is a span's, which has one condition, on the sum of the indices. -/
+  joint : Bool
   proof : Expr
 
 structure Tables where

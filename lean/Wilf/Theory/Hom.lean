@@ -194,6 +194,8 @@ theorem sub_zero (a b x y : K) (ha : a = x) (hb : b = y) (h : x - y = (0 : Int))
 theorem ne {T : Type v} (φ : T → K) (a b : T) (x y : K) (ha : φ a = x) (hb : φ b = y) (h : x ≠ y) :
     a ≠ b := fun eq => h (by rw [← ha, ← hb, eq])
 
+theorem ne_of (a b x y : K) (ha : a = x) (hb : b = y) (h : a ≠ b) : x ≠ y := ha ▸ hb ▸ h
+
 theorem exactSub (a b : Nat) (x y : K) (h : b ≤ a) (ha : ((a : Int) : K) = x) (hb : ((b : Int) : K) = y) :
     (((a - b : Nat) : Int) : K) = x - y := by
   rw [Int.ofNat_sub h, Ring.intCast_sub, ha, hb]
@@ -233,6 +235,8 @@ theorem intRel (rel : Int → Int → Prop) (a b x y : Int) (ha : a = x) (hb : b
     rel a b ↔ rel x y := by rw [ha, hb]
 theorem connective (op : Prop → Prop → Prop) (a b x y : Prop) (ha : a ↔ x) (hb : b ↔ y) :
     op a b ↔ op x y := by rw [ha, hb]
+
+theorem imp (p q r s : Prop) (hq : p ↔ q) (f : r → s) (h : p → r) : q → s := f ∘ h ∘ hq.mpr
 
 theorem natSub (a b : Nat) (x y : Int) (ha : a = x) (hb : b = y) :
     ((a - b : Nat) : Int) = max (x - y) 0 := by omega

@@ -45,6 +45,15 @@ theorem ofSum (lo hi : Int) (f : Int → K) :
     Splits a b (sumFrom lo hi f) f (sumFrom lo a f + sumFrom b hi f) := by
   simp only [Splits, sumFrom]; grind
 
+theorem replace (e : K) (f g : Int → K) (rest : K) (splits : Splits a b e f rest) (order : a ≤ b)
+    (same : ∀ k, a ≤ k → k < b → f k - g k = (0 : Int)) (next : sumFrom a b g + rest = (0 : Int)) :
+    e = (0 : Int) := by
+  rw [splits, sum_of_step (g := (sumFrom a · g)) order fun k low high => ?_]
+  · rw [Terms.sum_empty a a g rfl, Ring.intCast_zero] at *; clear same splits; grind
+  · have := same k low high
+    rw [Ring.intCast_zero] at this
+    rw [Terms.sum_last a (k + 1) k g rfl]; clear same splits next; grind
+
 theorem ofParity (lo hi : Int) (f : Int → K) :
     Splits 0 0 (sumFrom lo hi f) f (sumFrom ((lo + 1) / 2) ((hi + 1) / 2) (fun k => f (2 * k))
       + sumFrom (lo / 2) (hi / 2) fun k => f (2 * k + 1)) := by

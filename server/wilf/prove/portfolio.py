@@ -25,6 +25,16 @@ CLOSERS = (
     "aesop",
 )
 
+# For sums outside the WZ method, such as those in any ring or with `2 ^ k + 1` in a denominator.
+_LAST_TERM = (
+    "induction {0} with\n| zero => simp\n| succ {0} ih =>\n  rw [Finset.sum_range_succ]\n  {1}"
+)
+_AFTER_LAST_TERM = (
+    "grind",
+    "rw [ih]\n  field_simp\n  ring",
+    "rw [ih]\n  push_cast\n  field_simp\n  ring",
+)
+
 _SECONDS_AT_ONCE = 0.5
 
 
@@ -59,6 +69,8 @@ async def _candidates(goal: Goal, search: Search) -> AsyncIterator[str]:
         yield f"simp{unfold}"
         yield f"grind{unfold}"
     for variable in (await goal.induction_variables())[:3]:
+        for closer in _AFTER_LAST_TERM:
+            yield _LAST_TERM.format(variable, closer)
         for closer in (f"simp_all{unfold}", f"grind{unfold}", f"simp_all{unfold} <;> grind"):
             yield f"induction {variable} <;> {closer}"
     if search.remaining() > 0:

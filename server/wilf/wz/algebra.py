@@ -241,8 +241,10 @@ class Algebra:
         atom = Expr("app", tuple(index.expr() for index in indices), name)
         for index in indices:
             check_degree(abs(index.const))
+        if self.sequences[name].is_span:
+            return self._span(atom, indices)
         if indices[0].terms and self.ratio(atom):
-            return self._product(atom, indices[0])
+            return self._product(atom, [0])
         least = self._bottoms.get((name, 0, indices[0].part), indices[0].const)
         if self._settled and indices[0].const < least and (later := self._backwards(atom)):
             return later
@@ -278,11 +280,11 @@ class Algebra:
         others = (scaled(self._normal(monomial_expr(m)), -c) for m, c in value.items())
         return scaled(combine([self._normal(top), *others]), 1 / coefficient)
 
-    def ratio(self, atom: Expr) -> RationalFunction | None:
-        """`u(z + 1) / u(z)` for `atom = u(z)`, if a rule makes that a rational function."""
+    def ratio(self, atom: Expr, position: int = 0) -> RationalFunction | None:
+        """`u(z + 1) / u(z)` for `atom = u(z)` and the index at `position`, if a rule makes that a
+        rational function."""
         for rule in self.sequences[atom.name].rules:
-            first, *others = rule.patterns
-            if first.offset != 1 or any(p.offset for p in others):
+            if any(p.offset != (i == position) for i, p in enumerate(rule.patterns)):
                 continue
             names = [p.variable for p in rule.patterns if p.variable]
             previous = Expr("app", tuple(map(x.var, names)), atom.name)
@@ -290,19 +292,41 @@ class Algebra:
             if factor is not None and len(names) == len(atom.args):
                 formal = Algebra(self.ring, self.sequences, Region())
                 terms = formal._normal(factor.at(dict(zip(names, atom.args, strict=True))))
-                return terms[()] if list(terms) == [()] else None
+                return terms.get((), self.ring.number(0)) if set(terms) <= {()} else None
         return None
 
-    def _product(self, atom: Expr, index: Linear) -> Terms:
-        """A hypergeometric sequence is, like a factorial, shifted to the offset zero."""
+    def _product(self, atom: Expr, offsets: list[int]) -> Terms:
+        """A hypergeometric sequence is, like a factorial, shifted to the given offsets."""
+        scale = self.ring.number(1)
+        for position, offset in enumerate(offsets):
+            excess = Region().linear(atom.args[position]).const - offset
+            atom = moved(atom, position, -excess)
+            for i in range(min(excess, 0), max(excess, 0)):
+                ratio = self.ratio(moved(atom, position, i), position)
+                if ratio is None or not (ratio or excess > 0):
+                    raise NotLinear
+                scale = scale * ratio if excess > 0 else scale / ratio
+        return scaled(self._atom(atom), scale)
 
-        def at(offset: int) -> Expr:
-            return atom._replace(args=((index.part + offset).expr(), *atom.args[1:]))
+    def _span(self, atom: Expr, ends: list[Linear]) -> Terms:
+        """An end that does not move is only drawn in, since the factors there may be zero."""
+        length = ends[0] + ends[1]
+        if not length.terms and length.const >= 0:
+            shortened = self._product(atom, [ends[0].const - length.const])
+            return combine({(): c} for c in shortened.values())
+        offsets = []
+        for position, end in enumerate(ends):
+            key = (atom.name, position, end.part)
+            if not end.terms:
+                self._bottoms[key] = min(end.const, self._bottoms.get(key, end.const))
+            offsets.append(self._bottoms.get(key, 0))
+        return self._product(atom, offsets)
 
-        steps = range(min(index.const, 0), max(index.const, 0))
-        one = self.ring.number(1)
-        rising = prod((self.ratio(at(i)) or one for i in steps), start=one)
-        return scaled(self._atom(at(0)), rising if index.const > 0 else 1 / rising)
+
+def moved(atom: Expr, position: int, by: int) -> Expr:
+    """A sequence's value, with `by` added to one index."""
+    index = (Region().linear(atom.args[position]) + by).expr()
+    return atom._replace(args=(*atom.args[:position], index, *atom.args[position + 1 :]))
 
 
 def _cofactor(e: Expr, factor: Expr) -> Expr | None:

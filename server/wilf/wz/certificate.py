@@ -2,13 +2,14 @@
 
 from collections import Counter
 from functools import partial
+from itertools import product
 
 from flint import fmpq_mpoly
 
 from wilf.summation.polynomial import coefficients, degree
 from wilf.summation.rational import RationalFunction
 from wilf.wz import expression as x
-from wilf.wz.algebra import Algebra, Monomial, Ring, Terms
+from wilf.wz.algebra import Algebra, Monomial, Ring, Terms, moved
 from wilf.wz.expression import Expr
 from wilf.wz.region import Linear, Region
 
@@ -120,14 +121,17 @@ def _absorb_below(
 def _absorb_into_sequence(
     algebra: Algebra, atom: Expr, e: int, c: RationalFunction
 ) -> tuple[Expr, RationalFunction]:
-    """Shifts a hypergeometric sequence for as long as that takes factors out of the denominator."""
-    index = Region().linear(atom.args[0])
-    for by in (1, -1) if index.terms else ():
-        moved = atom._replace(args=((index + by).expr(), *atom.args[1:]))
-        if ratio := algebra.ratio(atom if by > 0 else moved):
+    """Shifts a hypergeometric sequence for as long as that takes factors out of the denominator.
+    A span also takes in the factors that continue it, so that its length is not negative."""
+    is_span = algebra.sequences[atom.name].is_span
+    positions = (0, 1) if is_span else (0,) if atom.args[0].variables() else ()
+    for position, by in product(positions, (1, -1)):
+        shifted = moved(atom, position, by)
+        if ratio := algebra.ratio(atom if by > 0 else shifted, position):
             other = c / ratio ** (by * e)
-            if _poles(algebra.ring, other) < _poles(algebra.ring, c):
-                return _absorb_into_sequence(algebra, moved, e, other)
+            continues = is_span and by > 0 and other.num.total_degree() < c.num.total_degree()
+            if continues or _poles(algebra.ring, other) < _poles(algebra.ring, c):
+                return _absorb_into_sequence(algebra, shifted, e, other)
     return atom, c
 
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import suppress
+from itertools import product
 
 from flint import fmpq
 
@@ -11,7 +12,7 @@ from wilf.wz import expression as x
 from wilf.wz.algebra import Algebra, Terms, scaled
 from wilf.wz.certificate import written
 from wilf.wz.expression import Expr
-from wilf.wz.goal import Goal, Setting, unfolded
+from wilf.wz.goal import Goal, unfolded
 from wilf.wz.induction import Induction, for_sums, variables
 from wilf.wz.region import Linear, NotLinear, Region
 from wilf.wz.results import OutOfReach
@@ -46,7 +47,10 @@ def telescoped(goal: Goal) -> tuple[Algebra, Terms]:
     if not any(map(goal.setting.evaluator.compile(goal.difference), goal.points)):
         return algebra, {}
     while found := groups(goal):
-        goal = found[0].telescope().apply(goal)
+        try:
+            goal = found[0].telescope().apply(goal)
+        except Cut as first:
+            goal = first.apply(goal)
     return algebra, algebra.normal(unfolded(goal.difference, goal.region))[0]
 
 
@@ -69,7 +73,7 @@ def _solved(induction: Induction) -> Iterator[Expr]:
     goal, n, (first, last) = induction.goal, induction.n, induction.operator
     _, rest = telescoped(induction.recurrence())
     algebra = goal.setting.algebra(Region())
-    h = _product(goal.setting, RationalFunction(-first, last), n) if first else x.ONE
+    h = _product(goal, RationalFunction(-first, last), n) if first else x.ONE
     partial = x.ZERO
     if rest and first:
         steps = algebra.normal(x.div(written(algebra, rest), h.shifted(n, 1)))[0]
@@ -81,20 +85,20 @@ def _solved(induction: Induction) -> Iterator[Expr]:
     if not first:
         yield written(algebra, algebra.shifted(scaled(rest, RationalFunction(1, last)), n, -1))
         return
-    for start in range(_STARTS):
-        there = goal.at(n, x.num(start))
+    unknown = x.var(n)
+    edges = [Linear.of(unknown) - row for row in goal.region.rows if row[unknown] == 1]
+    for step, edge in product(range(_STARTS), edges):
+        at = {n: (edge + step).expr()}
+        there = goal.at(n, at[n])
         with suppress(*_FAILURES):
-            value = (
-                written(*telescoped(there)) if not any(g.split[1] for g in groups(there)) else None
-            )
-            if value is not None:
-                at = {n: x.num(start)}
-                constant = x.sub(x.div(value, h.at(at)), partial.at(at))
+            if not any(group.split[1] for group in groups(there)):
+                constant = x.sub(x.div(written(*telescoped(there)), h.at(at)), partial.at(at))
                 yield written(algebra, algebra.normal(x.mul(h, x.add(constant, partial)))[0])
 
 
-def _product(setting: Setting, ratio: RationalFunction, n: str) -> Expr:
+def _product(goal: Goal, ratio: RationalFunction, n: str) -> Expr:
     """A product of powers and factorials whose consecutive values have this ratio."""
+    setting = goal.setting
     ring, unknown, algebra = setting.ring, x.var(n), setting.algebra(Region())
     index = ring.names.index(n)
 
@@ -116,10 +120,12 @@ def _product(setting: Setting, ratio: RationalFunction, n: str) -> Expr:
         # The steepest factor first: its factorial brings flatter ones along.
         form, sign = max(found, key=lambda factor: abs(factor[0][unknown]))
         others = [c for u, c in form.terms if u != unknown]
-        if others and all(c * form[unknown] < 0 for c in others):
-            argument, sign = (form if form[unknown] < 0 else -form), -sign
+        rising = form if form[unknown] > 0 else -form
+        falls = others and all(c * form[unknown] < 0 for c in others)
+        if falls and goal.region.bounds(rising)[0] is None:
+            argument, sign = -rising, -sign
         else:
-            argument = (form if form[unknown] > 0 else -form) - 1
+            argument = rising - 1
         factor = x.power(x.node("factorial", argument.expr()), x.num(sign))
         factors.append(factor)
         ratio /= algebra.normal(x.div(factor.shifted(n, 1), factor))[0][()]

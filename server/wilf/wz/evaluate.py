@@ -11,7 +11,7 @@ from typing import Any, TypeAlias
 from flint import fmpq
 
 from wilf.wz.expression import Expr
-from wilf.wz.statement import Sequence
+from wilf.wz.statement import Pattern, Rule, Sequence, parameters
 
 MAX_BITS = 1 << 16
 """The largest power that is computed."""
@@ -95,6 +95,7 @@ class Evaluator:
         self.sequences, self.deadline, self.generic = sequences, deadline, generic
         self.work = 0
         """How many summands and sequence values were computed."""
+        self._parameters = sorted(parameters(sequences))
         self._values: dict[tuple[object, ...], Number] = {}
 
     def compile(self, e: Expr) -> Compiled:
@@ -126,6 +127,8 @@ class Evaluator:
                 return lambda p: a(p) or b(p)
             case "sum", [a, b, body]:
                 return lambda p: self._sum(name, int(a(p)), int(b(p)), body, p)
+            case "all", [a, b, body]:
+                return lambda p: all(body(p | {name: k}) for k in range(a(p), b(p)))
             case "app", _:
                 return lambda p: self._apply(name, [int(arg(p)) for arg in args], p)
         return lambda _: self._unknown(name, [])
@@ -148,15 +151,12 @@ class Evaluator:
         return total
 
     @cached_property
-    def _rules(self) -> dict[str, list[Compiled]]:
-        return {n: [self.compile(r.value) for r in s.rules] for n, s in self.sequences.items()}
+    def _rules(self) -> dict[str, list[tuple[list[Pattern], Compiled | None, Compiled]]]:
+        def compiled(rule: Rule) -> tuple[list[Pattern], Compiled | None, Compiled]:
+            condition = self.compile(rule.condition) if rule.condition else None
+            return rule.patterns, condition, self.compile(rule.value)
 
-    @cached_property
-    def _parameters(self) -> list[str]:
-        """The variables of the goal that some rule mentions."""
-        rules = [rule for sequence in self.sequences.values() for rule in sequence.rules]
-        own = {pattern.variable for rule in rules for pattern in rule.patterns}
-        return sorted({name for rule in rules for name in rule.value.variables()} - own)
+        return {name: list(map(compiled, s.rules)) for name, s in self.sequences.items()}
 
     def _apply(self, name: str, indices: list[int], point: Point) -> Number:
         key = (name, *indices, *(str(point.get(parameter)) for parameter in self._parameters))
@@ -169,10 +169,12 @@ class Evaluator:
         return self._values[key]
 
     def _by_rule(self, name: str, indices: list[int], point: Point) -> Any:
-        for rule, value in zip(self.sequences[name].rules, self._rules[name], strict=True):
-            places = list(zip(rule.patterns, indices, strict=True))
-            if all(i >= p.offset if p.variable else i == p.offset for p, i in places):
-                return value(point | {p.variable: i - p.offset for p, i in places if p.variable})
+        for patterns, condition, value in self._rules[name]:
+            places = list(zip(patterns, indices, strict=True))
+            there = point | {p.variable: i - p.offset for p, i in places if p.variable}
+            matches = (i >= p.offset if p.variable else i == p.offset for p, i in places)
+            if condition(there) if condition else all(matches):
+                return value(there)
         return self._unknown(name, indices)
 
     def _unknown(self, name: str, indices: Iterable[int]) -> Number:

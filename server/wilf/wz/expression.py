@@ -1,7 +1,8 @@
 """Terms and conditions, with the meaning that the Lean library gives them.
 
 Integer subtraction is exact, `factorial` is zero at negative integers, and so is division by zero.
-A `sum` has arguments `(start, stop, summand)` and changes sign when its bounds are swapped.
+A `sum` has arguments `(start, stop, summand)` and changes sign when its bounds are swapped; `all`
+has the same, with a condition.
 """
 
 from __future__ import annotations
@@ -27,7 +28,7 @@ class Expr(NamedTuple):
         if self.op == "var":
             return {self.name}
         found = set[str]().union(*(arg.variables() for arg in self.args))
-        return found - {self.name} if self.op == "sum" else found
+        return found - {self.name} if self.op in ("sum", "all") else found
 
     def has(self, *ops: str) -> bool:
         return any(part.op in ops for part in self.walk())

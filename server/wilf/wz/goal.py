@@ -79,7 +79,7 @@ class Setting:
                     Region().holds(part)
         except NotLinear:
             return False
-        return not condition.has("unknown", "iff") and all(
+        return not condition.has("unknown", "iff", "all") and all(
             map(self.is_integer, condition.variables())
         )
 
@@ -159,6 +159,13 @@ class Goal:
         }
         tests = [setting.evaluator.compile(c) for c in (*self.conditions, *self.hypotheses)]
         return samples.points(corner, setting.statement.named("field"), tests)
+
+    def spare_index(self) -> str:
+        taken = {p.name for term in (self.difference, *self.conditions) for p in term.walk()}
+        for name in self.setting.spare_indices:
+            if name not in taken:
+                return name
+        raise OutOfReach("The summand changes its formula too often")
 
     def sums(self, region: Region) -> list[Sum]:
         return list(_sums(unfolded(self.difference, region), x.ONE, region.within()))

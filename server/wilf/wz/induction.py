@@ -12,6 +12,7 @@ from wilf.wz.expression import Expr
 from wilf.wz.goal import Goal, unfolded
 from wilf.wz.region import Linear, Region
 from wilf.wz.results import OutOfReach
+from wilf.wz.statement import parameters
 from wilf.wz.steps import groups
 from wilf.wz.telescoping import MAX_ORDER, Operator, normalised, relation
 
@@ -61,9 +62,16 @@ class Induction:
 
 
 def variables(goal: Goal) -> list[str]:
-    """The ones to induct on: those that are not negative, and of them first those in a bound."""
-    in_bounds = {n for p in goal.difference.walk() if p.op == "sum" for n in p.args[1].variables()}
-    present = goal.difference.variables()
+    """The ones to induct on: those that are not negative and on which no rule depends, and of them
+    first those in a bound."""
+    parts, sequences = list(goal.difference.walk()), goal.setting.statement.sequences
+    in_bounds = {n for p in parts if p.op == "sum" for n in p.args[1].variables()} or {
+        unknown.name
+        for p in parts
+        if p.op == "app" and sequences[p.name].is_span
+        for unknown, _ in Region().linear(x.add(*p.args)).terms
+    }
+    present = goal.difference.variables() - parameters(sequences)
     names = (n for n in goal.setting.integers if n in present)
     natural = (n for n in names if goal.region.nonneg(Linear.of(x.var(n))))
     return sorted(natural, key=lambda name: name not in in_bounds)

@@ -16,13 +16,13 @@ from wilf.wz import induction as inductions
 from wilf.wz.closed_form import inner_closed_form
 from wilf.wz.evaluate import TooBig
 from wilf.wz.expression import Expr
-from wilf.wz.goal import Goal, Setting
+from wilf.wz.goal import Goal, Setting, unfolded
 from wilf.wz.induction import Induction
 from wilf.wz.printing import show
 from wilf.wz.region import Linear, NotLinear, Region
 from wilf.wz.results import OutOfReach, Plan
 from wilf.wz.statement import Statement, read
-from wilf.wz.steps import Cases, Cut, Telescope, by_parity, cut, groups, halved, nonzero
+from wilf.wz.steps import Cases, Cut, Replacement, Telescope, by_parity, groups, halved, nonzero
 
 MAX_DEPTH = 9
 _WIDTH = 88
@@ -112,6 +112,7 @@ def prove(goal: Goal, depth: int = 0) -> Script:
     check_deadline(goal.setting.deadline)
     hard = [piece for piece in goal.pieces if _needs_work(goal, piece)]
     if not hard:
+        _check_denominators(goal)
         return Script([_CLOSE])
     if depth > MAX_DEPTH:
         raise OutOfReach("The identity has too many special cases")
@@ -125,7 +126,9 @@ def prove(goal: Goal, depth: int = 0) -> Script:
         return _by_parity(goal, name, depth)
     if not found:
         return _by_induction(goal, inductions.for_sequences, depth)
-    if any(group.split[1] for group in found):
+    if resisting := [group for group in found if group.split[1]]:
+        if simpler := next(filter(None, (g.without_inner_sums() for g in resisting)), None):
+            return _by_replacing(goal, simpler, depth)
         try:
             return _by_induction(goal, inductions.for_sums, depth)
         except OutOfReach:
@@ -141,6 +144,18 @@ def prove(goal: Goal, depth: int = 0) -> Script:
     except (Cases, Cut) as first:
         return _prepared(goal, first, depth)
     return _by_telescoping(goal, [step], depth)
+
+
+def _check_denominators(goal: Goal) -> None:
+    """`wz_terms` takes the inverse of a sum such as `2 ^ n + 1` for a factor that must cancel."""
+    below = [part.args[1] for part in goal.difference.walk() if part.op == "div"]
+    powers = (p for term in below for p in term.walk() if p.op == "pow")
+    if goal.pieces and any(power.args[1].variables() for power in powers):
+        algebra = goal.setting.algebra(goal.region)
+        for monomial in algebra.normal(unfolded(goal.difference, goal.region))[0]:
+            for atom, _ in monomial:
+                if atom.op == "pow" and atom.args[1].value < 0:
+                    raise OutOfReach(f"A denominator such as `{show(atom.args[0])}` is no product")
 
 
 def _needs_work(goal: Goal, piece: Region) -> bool:
@@ -211,17 +226,9 @@ def _by_cases(goal: Goal, condition: Expr, depth: int) -> Script:
     return replace(script, facts=no.facts + yes.facts) if condition.op == "eq" else script
 
 
-def _spare_index(goal: Goal) -> str:
-    taken = {part.name for term in (goal.difference, *goal.conditions) for part in term.walk()}
-    for name in goal.setting.spare_indices:
-        if name not in taken:
-            return name
-    raise OutOfReach("The summand changes its formula too often")
-
-
 def _by_parity(goal: Goal, name: str, depth: int) -> Script:
     if name not in set[str]().union(*(e.variables() for e in (goal.difference, *goal.conditions))):
-        odd = _spare_index(goal)
+        odd = goal.spare_index()
         rest = prove(replace(goal, difference=by_parity(goal.difference, name, odd)), depth + 1)
         return Script([f"wz_parity {name} with {odd}"]) + rest
     script = Script([f"wz_parity {name}"])
@@ -234,23 +241,26 @@ def _by_parity(goal: Goal, name: str, depth: int) -> Script:
 def _prepared(goal: Goal, first: Cases | Cut, depth: int) -> Script:
     if isinstance(first, Cases):
         return _by_cases(goal, first.condition, depth)
-    upper = _spare_index(goal)
-    point = first.point.expr()
-    difference = cut(goal.difference, [first.index], point, point, first.index, upper)
-    rest = prove(replace(goal, difference=difference), depth + 1)
-    return Script([f"wz_split {first.index} at {show(point)} with {upper}"]) + rest
+    step = f"wz_split {first.index} at {show(first.point.expr())} with {goal.spare_index()}"
+    return Script([step]) + prove(first.apply(goal), depth + 1)
+
+
+def _by_replacing(goal: Goal, step: Replacement, depth: int) -> Script:
+    summand = prove(step.step(goal), depth + 1).under("case summand =>")
+    head = _step(f"wz_summand {step.span} using", show(step.formula))
+    rest = prove(step.apply(goal), depth + 1)
+    return replace(head + summand + rest, facts=rest.facts + summand.facts)
 
 
 def _by_telescoping(goal: Goal, steps: list[Telescope], depth: int) -> Script:
     if not steps:
         return prove(goal, depth + 1)
     step, index = steps[0], steps[0].indices[0]
-    span = f"{show(step.start.expr())} ≤ {', '.join(step.indices)} < {show(step.stop.expr())}"
-    certificate = show(step.certificate)
+    certificate = show(step.formula)
     summand = prove(step.step(goal), depth + 1) if step.summand.has("sum") else Script([_CLOSE])
     return (
         _step(
-            f"wz_telescope {span} using",
+            f"wz_telescope {step.span} using",
             certificate,
             ("Certificate", f"G({index}) = {certificate}"),
         )

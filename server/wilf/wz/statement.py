@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
+from functools import reduce
 from typing import Literal
 
 from pydantic import BaseModel
@@ -14,6 +15,8 @@ from wilf.wz.results import OutOfReach
 
 MAX_NODES = 20_000
 MAX_NESTING = 150
+QUANTIFIED = 64
+"""How far a hypothesis about all integers is evaluated."""
 
 Domain = Literal["nat", "int", "field", "prop", "other"]
 
@@ -45,14 +48,31 @@ class _Term(BaseModel):
                 return x.node("max", *args, x.ZERO)
             case "imp":
                 return x.node("or", x.negation(args[0]), args[1])
+            case _ if self.is_quantified:
+                body = _unbounded(args[0], self.name) if setup else args[0]
+                start = 0 if self.op == "all" else -QUANTIFIED
+                return Expr("all", (x.num(start), x.num(QUANTIFIED), body), self.name)
             case "sum" if args[0] != x.ZERO:
                 args = (args[0], x.node("max", args[1], args[0]), args[2])
         return Expr(self.op, args, self.name, self.value)
+
+    @property
+    def is_quantified(self) -> bool:
+        return self.op in ("all", "allIntegers")
 
     def walk(self) -> Iterator[_Term]:
         yield self
         for arg in self.args:
             yield from arg.walk()
+
+
+def _unbounded(body: Expr, index: str) -> Expr:
+    """Without the conditions on other variables, which `wz_setup` ties to copies of them."""
+    if body.op != "or":
+        return body
+    rest = _unbounded(body.args[1], index)
+    kept = [c for c in _conjuncts(x.negation(body.args[0])) if c.variables() <= {index}]
+    return reduce(lambda rest, c: x.node("or", x.negation(c), rest), kept, rest)
 
 
 class Pattern(BaseModel):
@@ -63,6 +83,11 @@ class Pattern(BaseModel):
 class _Rule(BaseModel):
     patterns: list[Pattern]
     value: _Term
+    condition: _Term | None = None
+
+    def rule(self, setup: bool) -> Rule:
+        condition = self.condition.expr() if self.condition else None
+        return Rule(self.patterns, self.value.expr(setup), condition)
 
 
 class _Sequence(BaseModel):
@@ -83,20 +108,36 @@ class _Goal(BaseModel):
     target: _Term
     sequences: list[_Sequence]
     lemmas: list[str]
+    named: list[str] = []
 
 
 @dataclass(frozen=True)
 class Rule:
-    """The sequence at the patterns is `value`, where each pattern's variable is not negative."""
+    """The sequence at the patterns is `value`: where `condition` holds or, if there is none, where
+    each pattern's variable is not negative."""
 
     patterns: list[Pattern]
     value: Expr
+    condition: Expr | None = None
 
 
 @dataclass(frozen=True)
 class Sequence:
     text: str
     rules: list[Rule]
+
+    @property
+    def is_span(self) -> bool:
+        """Whether it is a product with an index for each end, whose sum is its length."""
+        return any(rule.condition for rule in self.rules)
+
+
+def parameters(sequences: Mapping[str, Sequence]) -> set[str]:
+    """The variables of the goal that some rule mentions."""
+    rules = (rule for sequence in sequences.values() for rule in sequence.rules)
+    return set[str]().union(
+        *(rule.value.variables() - {p.variable for p in rule.patterns} for rule in rules)
+    )
 
 
 @dataclass(frozen=True)
@@ -114,7 +155,7 @@ class Statement:
     def at(self, values: Mapping[str, Expr]) -> Statement:
         """With variables replaced in the rules."""
         sequences = {
-            name: Sequence(s.text, [Rule(rule.patterns, rule.value.at(values)) for rule in s.rules])
+            name: Sequence(s.text, [replace(r, value=r.value.at(values)) for r in s.rules])
             for name, s in self.sequences.items()
         }
         return replace(self, sequences=sequences)
@@ -145,13 +186,10 @@ def read(reified: object, setup: bool = False) -> Statement:
     takes_exact = setup and any(part.exact for part in parts)
     return Statement(
         variables,
-        tuple(part for h in goal.hypotheses for part in _conjuncts(h.expr())),
+        tuple(p for h in goal.hypotheses for p in _conjuncts(h.expr(setup and h.is_quantified))),
         claim.expr(setup),
-        {
-            s.name: Sequence(s.text, [Rule(r.patterns, r.value.expr(setup)) for r in s.rules])
-            for s in goal.sequences
-        },
-        goal.lemmas,
+        {s.name: Sequence(s.text, [r.rule(setup) for r in s.rules]) for s in goal.sequences},
+        goal.lemmas + goal.named * setup,
         takes_exact,
         takes_exact or claim != goal.claim,
     )

@@ -17,6 +17,7 @@ from wilf.wz.algebra import Terms
 from wilf.wz.certificate import written
 from wilf.wz.expression import Expr
 from wilf.wz.goal import MAX_UNFOLDED, Goal, Sum
+from wilf.wz.printing import show
 from wilf.wz.region import Linear, Region
 from wilf.wz.results import OutOfReach
 from wilf.wz.telescoping import Summation
@@ -39,29 +40,57 @@ class Cut(Exception):
     def __init__(self, index: str, point: Linear) -> None:
         self.index, self.point = index, point
 
+    def apply(self, goal: Goal) -> Goal:
+        point = self.point.expr()
+        parts = cut(goal.difference, [self.index], point, point, self.index, goal.spare_index())
+        return replace(goal, difference=parts)
+
 
 @dataclass(frozen=True)
-class Telescope:
+class Replacement:
+    """One `wz_summand`: from `start` to `stop`, `summand` is `formula`."""
+
     indices: list[str]
     start: Linear
     stop: Linear
-    certificate: Expr
-    guards: list[Expr]
+    formula: Expr
     summand: Expr
+
+    @property
+    def span(self) -> str:
+        return f"{show(self.start.expr())} ≤ {', '.join(self.indices)} < {show(self.stop.expr())}"
+
+    def each(self) -> Expr:
+        return self.formula
+
+    def total(self) -> Expr:
+        return Expr("sum", (self.start.expr(), self.stop.expr(), self.formula), self.indices[0])
 
     def step(self, goal: Goal) -> Goal:
         """The goal `summand`."""
-        index, k = self.indices[0], Linear.of(x.var(self.indices[0]))
-        difference = x.sub(self.certificate.shifted(index, 1), self.certificate)
+        k = Linear.of(x.var(self.indices[0]))
         inside = ((k - self.start).compare("le"), (self.stop - 1 - k).compare("le"))
-        return replace(goal, difference=x.sub(self.summand, difference)).assuming(*inside)
+        return replace(goal, difference=x.sub(self.summand, self.each())).assuming(*inside)
 
     def apply(self, goal: Goal) -> Goal:
-        """The goal `boundary`."""
-        start, stop, index = self.start.expr(), self.stop.expr(), self.indices[0]
-        ends = x.sub(self.certificate.at({index: stop}), self.certificate.at({index: start}))
-        rest = cut(goal.difference, self.indices, start, stop, "_", "_")
-        return replace(goal, difference=x.add(ends, rest))
+        """The goal that is left."""
+        rest = cut(goal.difference, self.indices, self.start.expr(), self.stop.expr(), "_", "_")
+        return replace(goal, difference=x.add(self.total(), rest))
+
+
+@dataclass(frozen=True)
+class Telescope(Replacement):
+    """One `wz_telescope`, whose `formula` is a certificate."""
+
+    guards: list[Expr]
+
+    def each(self) -> Expr:
+        return x.sub(self.formula.shifted(self.indices[0], 1), self.formula)
+
+    def total(self) -> Expr:
+        return x.sub(
+            *(self.formula.at({self.indices[0]: end.expr()}) for end in (self.stop, self.start))
+        )
 
 
 def cut(e: Expr, indices: list[str], start: Expr, stop: Expr, lower: str, upper: str) -> Expr:
@@ -180,10 +209,23 @@ class Group:
         """The antidifference, and the part of the summand that has none."""
         return self.summation.antidifference(*self.summation.algebra.normal(self.summand))
 
+    def without_inner_sums(self) -> Replacement | None:
+        """If they have closed forms that hold on the whole range."""
+        algebra, (start, stop) = self.summation.algebra, self.range
+        if not self.summand.has("sum") or not self.goal.region.nonneg(stop - start):
+            return None
+        formula = written(algebra, *algebra.normal(self.summand))
+        step = Replacement(self.indices, start, stop, formula, self.summand)
+        inside = step.step(self.goal)
+        error = self.goal.setting.evaluator.compile(inside.difference)
+        return None if formula.has("sum") or any(map(error, inside.points)) else step
+
     def telescope(self) -> Telescope:
         """For a summand that has an antidifference."""
         goal, index, algebra = self.goal, self.indices[0], self.summation.algebra
         certificate = written(algebra, self.split[0])
+        if inner := next((part for part in certificate.walk() if part.op == "sum"), None):
+            raise OutOfReach(f"The inner sum `{show(inner)}` has no closed form")
         parts = [p.args[1] for p in certificate.walk() if p.op == "div"]
         factors = [f for part in parts for f in (part.args if part.op == "mul" else [part])]
         polynomials = [terms[()].num for terms in algebra.normal(*factors) if list(terms) == [()]]
@@ -199,7 +241,7 @@ class Group:
             failing = [any(a >= trimmed[0] and b > trimmed[1] for a, b in f) for f in failures]
             guards = self._cover(failing, ordered, poles)
             if guards is not None and (best is None or _cost(guards) < _cost(best.guards)):
-                best = Telescope(self.indices, start, stop, certificate, guards, self.summand)
+                best = Telescope(self.indices, start, stop, certificate, self.summand, guards)
                 if not guards:
                     break
         if best is None:
