@@ -99,6 +99,10 @@ async def test_random_convolution_is_proved_and_its_neighbour_refuted(prover, co
             " = 1 / 2 - 1 / (2 ^ n + 1)",
             "is no product",
         ),
+        (
+            "(a b : Nat) (h : 30 * a ≤ b) (h' : a * b < 9) : a = 0",
+            "not equal as terms",
+        ),
         ("(x : Rat) (h : x * x = 169) : x * x * x = 169 * x", "no identity"),
         ("(n : Nat) : sum (fun k => k) n ≤ n * n", "not an equation"),
         ("(n : Nat) : sum (fun k => k) n = n + 2 ^ 10 ^ 10", "too large"),

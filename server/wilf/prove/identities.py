@@ -73,6 +73,9 @@ async def propose(goal: Goal, search: Search) -> Outcome | None:
             outcome = replace(outcome, explanation=plan.explanation)
             if outcome.closed:
                 return outcome
+            if outcome.status == "partial" and len(plan.script.splitlines()) == 2:
+                # All that checked is `wz_setup`, which drops the hypotheses that it cannot use.
+                outcome = Outcome("open", reason="the two sides are not equal as terms")
             if outcome.status == "open":
                 cause = (outcome.reason or "").partition("\n")[0].rstrip(".")
                 outcome = replace(outcome, reason=f"Lean did not accept the WZ proof: {cause}.")

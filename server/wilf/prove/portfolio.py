@@ -27,7 +27,7 @@ CLOSERS = (
 
 # For sums outside the WZ method, such as those in any ring or with `2 ^ k + 1` in a denominator.
 _LAST_TERM = (
-    "induction {0} with\n| zero => simp\n| succ {0} ih =>\n  rw [Finset.sum_range_succ]\n  {1}"
+    "induction {0} with\n| zero => norm_num\n| succ {0} ih =>\n  rw [Finset.sum_range_succ]\n  {1}"
 )
 _AFTER_LAST_TERM = (
     "grind",
