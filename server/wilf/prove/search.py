@@ -27,6 +27,8 @@ PROPOSERS = [
 
 _RANK = {"open": 0, "partial": 1, "conditional": 2}
 _SALVAGE_ROUNDS = 4
+# Of the time limit. The rest is for Lean to stop the last tactic.
+_SEARCH_SHARE = 0.96
 
 
 @dataclass
@@ -163,7 +165,9 @@ async def solve(
     """The whole pipeline. A failure of Lean itself is an outcome too, with status `error`."""
     started = time.monotonic()
     try:
-        outcome = await Search(settings, Budget(settings.timeout), progress).run(goal, methods)
+        outcome = await Search(settings, Budget(settings.timeout * _SEARCH_SHARE), progress).run(
+            goal, methods
+        )
     except WilfError as error:
         outcome = Outcome("error", reason=str(error))
     return replace(outcome, seconds=time.monotonic() - started)
