@@ -15,6 +15,7 @@ lint: $(INSTALLED)
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
+	$(BIN)/mypy --platform win32 --cache-dir .mypy_cache/win32
 
 vsix: vscode-extension/node_modules/.package-lock.json
 	cd vscode-extension && PYTHON=$(PYTHON) npm run --silent package

@@ -64,7 +64,10 @@ async def features(pool: Pool, folder: Path, only: str) -> None:
 
 
 def _shown(seconds: float | None) -> str:
-    return "" if seconds is None else f"{seconds:.{1 if seconds >= 1 else 3 - (seconds >= 0.01)}f}"
+    if seconds is None:
+        return ""
+    seconds = max(seconds, 0.001)
+    return f"{seconds:.{1 if seconds >= 0.995 else 2 if seconds >= 0.01 else 3}f}"
 
 
 async def main() -> None:

@@ -8,14 +8,14 @@ from pathlib import Path
 
 import psutil
 from measure import WILF, Peak, megabytes, row, table, timed_lines
-from problems import FEATURES
+from problems import Problem
 
 from lsp.client import serving
 from wilf.lean.pool import Pool
 
 STARTS = 5
 SIZES = (100, 1000)
-_SMALL = {feature.kind: feature.small for feature in FEATURES}
+CLAIM = Problem("(a b : Nat) (h : a + # < b) : a < b", reference=": ∀ x y : Nat, y > x + # → x < y")
 
 
 async def _until_initialized() -> float:
@@ -54,7 +54,7 @@ async def memory(pool: Pool, folder: Path) -> None:
     async with serving(folder, background=False) as editor:
         file, server = editor.open(""), psutil.Process(editor.process.pid)
         for number in range(1, SIZES[-1] + 1):
-            file.type(0, _SMALL["tactics"].theorem(number), over=file.text)
+            file.type(0, CLAIM.theorem(number), over=file.text)
             await file.act("prove this")
             assert "sorry" not in file.text, editor.messages
             if number in SIZES:
@@ -63,10 +63,9 @@ async def memory(pool: Pool, folder: Path) -> None:
 
 
 async def batches(pool: Pool, folder: Path) -> None:
-    claim, pair = _SMALL["tactics"], _SMALL["audit"]
     inputs = {
-        "prove": lambda n: {"name": "t", "header": "", "formal_statement": claim.theorem(n)},
-        "audit": lambda n: {"reference": pair.original(n), "candidate": pair.theorem(n)},
+        "prove": lambda n: {"name": "t", "header": "", "formal_statement": CLAIM.theorem(n)},
+        "audit": lambda n: {"reference": CLAIM.original(n), "candidate": CLAIM.theorem(n)},
     }
     table(["Command", "Lines", "Seconds", "Peak MB"], [])
     for command, line in inputs.items():
