@@ -156,7 +156,9 @@ class Builder:
                 return _Drawn(draw, failure="too short")
             if known := self._known(sums):
                 return _Drawn(draw, failure=known)
-            examples = await draft.examples(probe)
+            if not (answer := await draft.answer(probe)):
+                return _Drawn(draw, failure="with no short answer")
+            examples = await draft.examples(answer)
             # What counts is the statement as it is written, as when the file is read again.
             return _Drawn(draw, await self._marks(examples[0]), examples)
         except OutOfReach:

@@ -63,13 +63,24 @@ class Draft:
         statement = self._statement(f"{self._sum.text(self._field)} = 0")
         return (await reified(self._prover, statement, self._project))[0]
 
-    async def examples(self, probe: object) -> list[Example]:
+    async def answer(self, probe: object) -> Answer | None:
+        """The engine's guess at the sum, if it is short and of the kind that was drawn."""
+        budget, names = Budget(self._prover.pool.settings.timeout), self._dialect
+        guesses = wz.answers(probe, budget.deadline, names.factorial, names.choose)
+        try:
+            answer = await compute(lambda: next(guesses), budget)
+        except OutOfReach:
+            return None
+        fitting = answer.kind == "closed form" or not self._sum.has_closed_form
+        return answer if fitting and len(answer.equation) <= _LONGEST_ANSWER else None
+
+    async def examples(self, answer: Answer) -> list[Example]:
         """The identity and then its obligations, or `OutOfReach`.
 
         The gate checks the whole proof. An obligation is that same text with one case left out, so
         its proof gives back what the gate accepted.
         """
-        statement = self._stated(await self._answer(probe))
+        statement = self._stated(answer)
         (hole,) = await statement_holes(self._prover, statement, self._project)
         outcome = await self._prover.prove(hole, ("wz",))
         if outcome.status != "proved" or not (script := outcome.script):
@@ -87,17 +98,6 @@ class Draft:
                 goal.declaration = text = heading + textwrap.indent(without(script, [case]), "  ")
                 found.append(await self._example(goal, name, case.path[-1], text, case.proof))
         return found
-
-    async def _answer(self, probe: object) -> Answer:
-        budget, names = Budget(self._prover.pool.settings.timeout), self._dialect
-        answer = await compute(
-            lambda: next(wz.answers(probe, budget.deadline, names.factorial, names.choose)), budget
-        )
-        if len(answer.equation) > _LONGEST_ANSWER:
-            raise OutOfReach("The answer is too long")
-        if self._sum.has_closed_form and answer.kind != "closed form":
-            raise OutOfReach("The closed form was not found")
-        return answer
 
     def _stated(self, answer: Answer) -> Statement:
         natural = not self._sum.scalars and not {"-", "/"} & {*self._sum.summand, *answer.equation}
