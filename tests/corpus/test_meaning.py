@@ -81,3 +81,5 @@ async def test_a_claim_is_blind_to_names_and_hypotheses(read):
 async def test_mathlib_spellings_match_those_of_core_lean(read, mathlib):
     text = "(m : ℕ) : (m : ℝ) * 2 ^ (m - 1) = ∑ i ∈ Finset.Icc 1 m, (m.choose i : ℝ) * i"
     assert matches(max, await read(WEIGHTED), await read(text, "import Mathlib", mathlib))
+    text = "(m : ℤ) : ∑ i ∈ Finset.Icc 1 m, i * i = 0"
+    assert matches(max, await read(SQUARES), await read(text, "import Mathlib", mathlib))
