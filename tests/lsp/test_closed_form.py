@@ -59,3 +59,15 @@ async def test_the_command_offers_theorems_that_compile(wilf_on_path, fresh_lean
         for n, (theorem, _, _) in enumerate(offers)
     )
     assert await fresh_lean("import Wilf\n" + "".join(theorems), PATH="") == ""
+
+
+async def test_an_inverse_factorial_that_may_vanish_is_not_truncated(wilf_on_path, fresh_lean):
+    commands = [
+        "sum (fun k => (2 * k - m + 2 : Int) * (k + 1) * (-1) ^ k * choose k m) (n + 1)",
+        "sum (fun k => k * choose (2 * n) k * choose k n) (2 * n + 1)",
+    ]
+    text = "import Wilf\nopen Wilf\n" + "".join(
+        f"#closed_form (m n : Nat) : {command}\n" for command in commands
+    )
+    output = await fresh_lean(text, **wilf_on_path)
+    assert output.count("The closed form") == len(commands), output

@@ -107,6 +107,8 @@ class _Writer:
                 n, k, top, bottom = binomial
                 first = verbatim(f"{self.choose} {natural(n)} {natural(k)}")
                 return self._term(x.div(x.mul(top, first), bottom), region)
+            case "div", (top, bottom) if lifted := _lifted(top, bottom, region):
+                return self._term(lifted, region)
             case "factorial", (arg,):
                 return verbatim(
                     f"({self.factorial} {natural(region.linear(arg))} : {Answer.FIELD})"
@@ -137,6 +139,28 @@ class _Writer:
                     rest.remove(other)
                     return n, k, x.mul(*above), x.mul(*rest)
         return None
+
+
+def _lifted(top: Expr, bottom: Expr, region: Region) -> Expr | None:
+    """The quotient without one `1 / z!` whose `z` may be negative, where `ℕ` would truncate."""
+    above, below = _factors(top), _factors(bottom)
+    for factor in (f for f in below if f.op == "factorial"):
+        z = region.linear(factor.args[0])
+        if region.nonneg(z):
+            continue
+        below.remove(factor)
+        if (low := region.bounds(z)[0]) is not None:
+            rising = ((z + i).expr() for i in range(1, 1 - low))
+            shifted = x.node("factorial", (z - low).expr())
+            return x.div(x.mul(top, *rising), x.mul(shifted, *below))
+        # With `z = n - k`, it is `choose n k * k! / n!`, which `_binomial` reads off.
+        k = Linear(tuple((u, -c) for u, c in z.terms if c < 0), max(-z.const, 0))
+        if not (region.nonneg(k) and region.nonneg(z + k)):
+            return None
+        whole, part = (x.node("factorial", form.expr()) for form in (z + k, k))
+        extra = [] if part in below else [part]
+        return x.div(x.mul(*above, whole, *extra), x.mul(*below, factor, whole, *extra))
+    return None
 
 
 def _factors(e: Expr) -> list[Expr]:
