@@ -49,12 +49,14 @@ async def address(pool, core):
                 kill_tree(head.pid)
 
 
-def fatal(marker):
-    """Lean text that kills its actor, which is Lean's parent, the first time that it runs."""
+def fatal(marker, times=1):
+    """Lean text that kills its actor, which is Lean's parent, the first few times that it runs."""
     marker = json.dumps(str(marker))
     return (
-        f"#eval show IO Unit from do unless ← System.FilePath.pathExists {marker} do\n"
-        f'  IO.FS.writeFile {marker} ""\n'
+        "#eval show IO Unit from do\n"
+        f"  let log ← IO.FS.Handle.mk {marker} .append\n"
+        f"  if (← IO.FS.readFile {marker}).length ≥ {times} then return\n"
+        '  log.putStr "x"; log.flush\n'
         "  let lean := toString (← IO.Process.getPID)\n"
         '  let actor ← IO.Process.run { cmd := "ps", args := #["-o", "ppid=", "-p", lean] }\n'
         '  discard <| IO.Process.run { cmd := "kill", args := #["-9", actor.trimAscii.copy] }\n'
@@ -86,3 +88,15 @@ def test_a_batch_survives_the_death_of_an_actor(address, tmp_path, command, line
     assert sorted(record[name] for record in records(done)) == list("012345")
     again = wilf(*arguments, WILF_AUDIT_TIMEOUT="120", **CLUSTER)
     assert (again.returncode, again.stdout) == (0, "")
+
+
+@pytest.mark.parametrize(("command", "line"), [("prove", statement), ("audit", pair)])
+def test_a_task_that_kills_every_actor_is_one_error(address, tmp_path, command, line):
+    marker, batch = tmp_path / "killed", tmp_path / "in.jsonl"
+    lines = (line(str(n), fatal(marker, 99) * (n == 0)) for n in range(3))
+    batch.write_text("\n".join(map(json.dumps, lines)))
+    arguments = [command, "--json", "--jobs=1", "--ray", address, batch]
+    done = wilf(*arguments, WILF_AUDIT_TIMEOUT="120", **CLUSTER)
+    results = [record.get("status") or record["verdict"] for record in records(done)]
+    assert results[0] == "error" and len(results) == 3 and "error" not in results[1:], done.stdout
+    assert done.returncode == 1 and marker.read_text() == "xxx"
