@@ -5,7 +5,7 @@ from importlib import import_module
 from types import ModuleType
 from typing import Any
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 
 # Public function -> its module. They load on first use, so that `wilf --help` starts at once.
 _FUNCTIONS = {

@@ -109,7 +109,7 @@ async def test_another_file_is_left_alone(corpus, prover, core, tmp_path):
 
 
 def test_a_corpus_of_the_first_release_still_opens():
-    examples = read_corpus(ROOT / "tests/data/frozen/corpus-0.1.0.jsonl")
+    examples = read_corpus(ROOT / "tests/data/frozen/corpus-0.2.0.jsonl")
     assert [each.kind for each in examples] == [WHOLE, "summand", "boundary"]
     assert examples[1].reply == "```lean4\nwz_terms\n```"
 

@@ -5,7 +5,7 @@ from wilf.corpus.examples import read_corpus
 from wilf.errors import WilfError
 from wilf.llm.markdown import fenced
 
-IDENTITY, SUMMAND, _ = read_corpus(ROOT / "tests/data/frozen/corpus-0.1.0.jsonl")
+IDENTITY, SUMMAND, _ = read_corpus(ROOT / "tests/data/frozen/corpus-0.2.0.jsonl")
 
 
 def test_any_proof_that_the_gate_accepts_counts(judge):

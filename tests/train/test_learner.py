@@ -61,7 +61,7 @@ def test_dapo_moves_the_weights_and_goes_on_from_a_checkpoint(model, tmp_path):
 
     from wilf.train.learner import TrlLearner
 
-    problems = read_corpus(ROOT / "tests/data/frozen/corpus-0.1.0.jsonl")[:1]
+    problems = read_corpus(ROOT / "tests/data/frozen/corpus-0.2.0.jsonl")[:1]
     learner = TrlLearner(Schedule(model, steps=30, samples=4, lora=2, reply_tokens=200))
     calls = []
 

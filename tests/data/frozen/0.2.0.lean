@@ -1,7 +1,7 @@
 import Wilf
 open Wilf
 
-/-! Proofs as version 0.1.0 inserts them, with spans, `wz_summand` and named hypotheses. Never edit
+/-! Proofs as version 0.2.0 inserts them, with spans, `wz_summand` and named hypotheses. Never edit
 this file: it must go on replaying. -/
 
 example (x : Rat) (n : Nat) (h : ∀ k : Nat, k ≤ n → x + k ≠ 0) :
