@@ -16,13 +16,20 @@ from wilf.lean.worker import LeanCrashed
 from wilf.prove.budget import Budget
 from wilf.prove.outcome import Outcome
 from wilf.prove.search import Search
-from wilf.wz.results import OutOfReach
+from wilf.wz.results import OutOfReach, Oversized
 
 T = TypeVar("T")
 
 # Of the time left, so that the tactics still get their turn.
 _REFUTE_SHARE = 0.3
 _PLAN_SHARE = 0.7
+# For the tactics, on a goal with a huge constant: they close it at once, or try to compute it.
+_OVERSIZED_SECONDS = 1
+
+
+async def check_size(goal: Goal, search: Search) -> None:
+    if any(map(wz.has_huge_factorial, await _reified(goal, search))):
+        raise WilfError("The goal is too large: it has a factorial that Lean cannot compute.")
 
 
 async def refute(goal: Goal, search: Search) -> Outcome | None:
@@ -82,6 +89,9 @@ async def propose(goal: Goal, search: Search) -> Outcome | None:
             if best is None or (best.status == "open" and outcome.status == "partial"):
                 best = outcome
     except OutOfReach as limit:
+        if isinstance(limit, Oversized) and search.remaining() > _OVERSIZED_SECONDS:
+            search.budget = Budget(_OVERSIZED_SECONDS)
+            search.notes["refused"] = f"No tactic closed it within {_OVERSIZED_SECONDS} s."
         return best or Outcome("open", reason=f"{str(limit).rstrip('.')}.")
     return best
 

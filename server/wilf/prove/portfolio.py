@@ -40,6 +40,10 @@ _SECONDS_AT_ONCE = 0.5
 
 async def propose_at_once(goal: Goal, search: Search) -> Outcome | None:
     for tactic in AT_ONCE:
+        if tactic == "ring1":  # the first that would compute it
+            from wilf.prove.identities import check_size  # loads the engine
+
+            await check_size(goal, search)
         if outcome := await _try(goal, search, tactic, _SECONDS_AT_ONCE):
             return outcome
     return None

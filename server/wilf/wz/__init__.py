@@ -6,5 +6,6 @@
 from wilf.wz.answers import answers
 from wilf.wz.counterexample import refute
 from wilf.wz.planner import plans
+from wilf.wz.size import has_huge_factorial
 
-__all__ = ["answers", "plans", "refute"]
+__all__ = ["answers", "has_huge_factorial", "plans", "refute"]

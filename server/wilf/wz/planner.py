@@ -20,7 +20,8 @@ from wilf.wz.goal import Goal, Setting, unfolded
 from wilf.wz.induction import Induction
 from wilf.wz.printing import show
 from wilf.wz.region import Linear, NotLinear, Region
-from wilf.wz.results import OutOfReach, Plan
+from wilf.wz.results import OutOfReach, Oversized, Plan
+from wilf.wz.size import is_oversized
 from wilf.wz.statement import Statement, read
 from wilf.wz.steps import Cases, Cut, Replacement, Telescope, by_parity, groups, halved, nonzero
 
@@ -77,7 +78,8 @@ def limited(statement: Statement, deadline: float) -> Iterator[Goal]:
     except TimeoutError:
         raise OutOfReach("The search for a recurrence ran out of time") from None
     except (TooLarge, TooBig) as limit:
-        raise OutOfReach(f"The goal is too large: {limit}") from None
+        kind = Oversized if is_oversized(statement) else OutOfReach
+        raise kind(f"The goal is too large: {limit}") from None
     except NotLinear:
         raise OutOfReach("A bound or a condition in the goal is not linear") from None
 

@@ -8,6 +8,10 @@ class OutOfReach(Exception):
     """The goal is outside the method; the message says why, in a mathematician's words."""
 
 
+class Oversized(OutOfReach):
+    """The goal itself holds a number or an exponent past the limits, such as `(10 ^ 9)!`."""
+
+
 @dataclass(frozen=True)
 class Plan:
     """A candidate proof of an identity."""
