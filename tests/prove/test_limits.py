@@ -25,20 +25,17 @@ async def test_a_huge_claim_gets_an_answer_and_harms_nothing(pool, prover, claim
     assert (await prover.prove(easy)).status == "proved"
 
 
-async def test_a_huge_constant_cuts_the_search_short(pool, prover):
-    claim = "Wilf.sum (Wilf.choose n) n = Wilf.factorial 6000"
+@pytest.mark.parametrize(
+    ("size", "status", "cause"),
+    [("6000", "open", "within 1 s"), ("(10 ^ 9)", "error", "factorial")],
+    ids=["the search is cut short", "the goal is refused"],
+)
+async def test_a_huge_factorial(pool, prover, size, status, cause):
+    claim = f"Wilf.sum (Wilf.choose n) n = Wilf.factorial {size}"
     hole = await hole_in(pool, f"import Wilf\nexample (n : Nat) : {claim} := by sorry")
     outcome = await prover.prove(hole)
-    assert outcome.status == "open"
-    assert "too large" in outcome.reason and "within 1 s" in outcome.reason
-
-
-async def test_a_factorial_that_lean_cannot_compute_is_refused(pool, prover):
-    claim = "Wilf.sum (Wilf.choose n) n = Wilf.factorial (10 ^ 9)"
-    hole = await hole_in(pool, f"import Wilf\nexample (n : Nat) : {claim} := by sorry")
-    outcome = await prover.prove(hole)
-    assert outcome.status == "error"
-    assert "too large" in outcome.reason and "factorial" in outcome.reason
+    assert outcome.status == status
+    assert "too large" in outcome.reason and cause in outcome.reason
 
 
 async def test_a_huge_text_is_refused_unread(pool, core):

@@ -38,6 +38,11 @@ set_option linter.unusedSectionVars false
 _QUIET_WITH_MATHLIB = "set_option linter.unnecessarySeqFocus false\n"
 
 
+def uses_tactics(text: str) -> bool:
+    """A guess at whether the text needs the replay tactics."""
+    return re.search(r"\bwz_", text) is not None
+
+
 def has_inlined_tactics(text: str) -> bool:
     return END in text and re.search(rf"^section -- {TACTICS}\s", text, re.MULTILINE) is not None
 

@@ -6,7 +6,7 @@ from dataclasses import replace
 from wilf.errors import WilfError
 from wilf.lean.gate import difference
 from wilf.lean.holes import find_holes, read_commands
-from wilf.lean.inline import TACTICS, VOCABULARY, inline
+from wilf.lean.inline import TACTICS, VOCABULARY, inline, uses_tactics
 from wilf.lean.pool import Pool, Source
 from wilf.lean.text import Edit, LeanText, apply_edits, line_end
 
@@ -41,7 +41,7 @@ async def standalone_text(pool: Pool, source: Source) -> str:
     stop = LeanText(source.text).to_offset(header.stop)
     head, body = source.text[:stop], source.text[stop:]
     mathlib = any(name.partition(".")[0] == "Mathlib" for name in header.imports)
-    imports, library = inline(TACTICS if re.search(r"\bwz_", body) else VOCABULARY, mathlib)
+    imports, library = inline(TACTICS if uses_tactics(body) else VOCABULARY, mathlib)
     newline = line_end(source.text, 0)
     lines = newline.join(f"import {name}" for name in imports)
     head = re.sub(r"import\s+Wilf(?![\w.])", lines, head)

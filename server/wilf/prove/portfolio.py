@@ -7,7 +7,8 @@ from wilf.prove.outcome import Outcome
 from wilf.prove.search import Search
 
 # These take milliseconds either way, and their proofs need no import, so they go before all else.
-AT_ONCE = ("assumption", "omega", "ring1")
+AT_ONCE = ("assumption", "omega")
+_RING = "ring1"  # as `ring`, but quicker to give up
 
 CLOSERS = (
     "rfl",
@@ -40,13 +41,13 @@ _SECONDS_AT_ONCE = 0.5
 
 async def propose_at_once(goal: Goal, search: Search) -> Outcome | None:
     for tactic in AT_ONCE:
-        if tactic == "ring1":  # the first that would compute it
-            from wilf.prove.identities import check_size  # loads the engine
-
-            await check_size(goal, search)
         if outcome := await _try(goal, search, tactic, _SECONDS_AT_ONCE):
             return outcome
     return None
+
+
+async def propose_ring(goal: Goal, search: Search) -> Outcome | None:
+    return await _try(goal, search, _RING, _SECONDS_AT_ONCE)
 
 
 async def propose(goal: Goal, search: Search) -> Outcome:
@@ -89,10 +90,10 @@ async def _try(goal: Goal, search: Search, script: str, seconds: float) -> Outco
         return None
     verdict = await goal.attempt(script, seconds, quiet=True)
     if not verdict.proved:
-        if script in AT_ONCE and any(problem.kind == "timeout" for problem in verdict.problems):
+        if script in (*AT_ONCE, _RING) and any(p.kind == "timeout" for p in verdict.problems):
             search.notes["unfinished"] = (*search.notes.get("unfinished", ()), script)
         return None
-    script = "ring" if script == "ring1" else script  # the same, but slower to give up
+    script = "ring" if script == _RING else script
     first = script.removeprefix("expose_names").split()[0]
     outcome = await search.settle(goal, script, "exact?" if first == "exact" else first)
     if outcome.closed:

@@ -19,6 +19,8 @@ Proposer = Callable[[Goal, "Search"], Awaitable[Outcome | None]]
 # In the order in which they run: the method that enables it, and where it is.
 PROPOSERS = [
     ("tactics", "wilf.prove.portfolio:propose_at_once"),
+    ("tactics", "wilf.prove.identities:check_size"),  # before the first tactic that computes
+    ("tactics", "wilf.prove.portfolio:propose_ring"),
     ("refute", "wilf.prove.identities:refute"),
     ("wz", "wilf.prove.identities:propose"),
     ("tactics", "wilf.prove.portfolio:propose"),

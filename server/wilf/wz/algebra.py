@@ -271,8 +271,7 @@ class Algebra:
         order = max(
             (rule.patterns[0].offset for rule in self.sequences[atom.name].rules), default=0
         )
-        index = self.region.linear(atom.args[0]) + order
-        top = atom._replace(args=(index.expr(), *atom.args[1:]))
+        top = moved(atom, 0, order)
         _, value = Algebra(self.ring, self.sequences, Region()).normal(atom, top)
         coefficient = value.pop(((atom, 1),), None)
         if not order or coefficient is None or any(atom in dict(m) for m in value):

@@ -31,9 +31,10 @@ def is_oversized(statement: Statement) -> bool:
         try:
             if term.op in ("pow", "factorial", "choose"):
                 _value(term)
-        except Inexact as error:
-            if isinstance(error, TooBig):
-                return True
+        except TooBig:
+            return True
+        except Inexact:
+            continue
     return False
 
 

@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 from typing import cast
 
 from wilf.lean.goal import Problem, Verdict
+from wilf.lean.inline import uses_tactics
 from wilf.lean.layout import clean
 from wilf.lean.saved import BaseGoal
 from wilf.lean.text import Edit, Span, apply_edits
@@ -56,7 +57,7 @@ class Checker:
                 continue
             verdict = await self._attempt(node, script)
             if verdict.proved:
-                verdict = await self.close(node, Proof(script, _uses_library(script)))
+                verdict = await self.close(node, Proof(script, uses_tactics(script)))
             if node.proof:
                 return Try(script)
             failures.append((script, verdict))
@@ -107,7 +108,8 @@ class Checker:
         return node.proof is not None
 
     async def _attempt(self, node: Node, script: str) -> Verdict:
-        return await node.goal.attempt(script, self._seconds, library=_uses_library(script))
+        # A model may write the replay tactics in a file that does not import them yet.
+        return await node.goal.attempt(script, self._seconds, library=uses_tactics(script))
 
     async def _solve(self, node: Node) -> None:
         if node.goal.pretty not in self._resisted:
@@ -140,13 +142,8 @@ class Checker:
                 return None
             script, verdict = smaller, await self._attempt(node, smaller)
         if verdict.proved:  # the only fault was a step too many
-            await self.close(node, Proof(script, _uses_library(script)))
-        return await self.sketch(node, script, verdict, _uses_library(script))
-
-
-def _uses_library(script: str) -> bool:
-    """A guess: a model may write the replay tactics in a file that does not import them yet."""
-    return re.search(r"\bwz_", script) is not None
+            await self.close(node, Proof(script, uses_tactics(script)))
+        return await self.sketch(node, script, verdict, uses_tactics(script))
 
 
 def _exposing(node: Node, script: str) -> str:
